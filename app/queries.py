@@ -1,0 +1,38 @@
+"""The queries behind both the dashboard and the workbook, so that the two cannot disagree."""
+
+from datetime import date
+
+import polars as pl
+from duckdb import DuckDBPyConnection
+
+
+def days(db: DuckDBPyConnection) -> list[date]:
+    """The trading dates that have orders, latest first."""
+    return db.sql("SELECT DISTINCT date FROM order_tca ORDER BY date DESC").pl()["date"].to_list()
+
+
+def orders(db: DuckDBPyConnection, first: date, last: date) -> pl.DataFrame:
+    """`order_tca` for the dates from `first` to `last`, the worst against its benchmark first."""
+    query = """
+        FROM order_tca WHERE date BETWEEN ? AND ?
+        ORDER BY benchmark_cost DESC NULLS LAST, shortfall DESC NULLS LAST, date, order_id
+    """
+    return db.sql(query, params=[first, last]).pl()
+
+
+def fills(db: DuckDBPyConnection, first: date, last: date) -> pl.DataFrame:
+    """`fill_tca` for the orders of those dates."""
+    query = "FROM fill_tca WHERE date BETWEEN ? AND ? ORDER BY date, order_id, time, source_line"
+    return db.sql(query, params=[first, last]).pl()
+
+
+def order_fills(db: DuckDBPyConnection, day: date, order_id: str) -> pl.DataFrame:
+    """One order's `fill_tca`, in time order."""
+    query = "FROM fill_tca WHERE date = ? AND order_id = ? ORDER BY time, source_line"
+    return db.sql(query, params=[day, order_id]).pl()
+
+
+def order_intervals(db: DuckDBPyConnection, day: date, order_id: str) -> pl.DataFrame:
+    """One order's `intervals`, in time order."""
+    query = "FROM intervals WHERE date = ? AND order_id = ? ORDER BY interval_start"
+    return db.sql(query, params=[day, order_id]).pl()

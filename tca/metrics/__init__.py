@@ -1,0 +1,1 @@
+"""Orders, fills and intervals measured against the market: frames in, frames out."""

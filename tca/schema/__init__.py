@@ -1,0 +1,48 @@
+"""Every table and column, declared once."""
+
+from tca.schema.column import UTC_TIME, Column, Table, Unit
+from tca.schema.flags import FLAGS
+from tca.schema.inputs import (
+    AMENDMENTS,
+    FILLS,
+    INPUT_TABLES,
+    INSTRUMENTS,
+    ORDERS,
+    QUOTES,
+    SCHEDULE,
+    SET_BY_LOAD,
+    TRADES,
+)
+from tca.schema.records import FILL_GROUPS, LOADS, MARKET_DAYS, RECORD_TABLES, SESSIONS
+from tca.schema.results import BENCHMARK_PRICES, FILL_TCA, INTERVALS, MARKOUT_SECONDS, ORDER_TCA, RESULT_TABLES
+
+TABLES = RESULT_TABLES | INPUT_TABLES | RECORD_TABLES
+"""The tables that SQL sees."""
+
+__all__ = [
+    "AMENDMENTS",
+    "BENCHMARK_PRICES",
+    "FILLS",
+    "FILL_GROUPS",
+    "FILL_TCA",
+    "FLAGS",
+    "INPUT_TABLES",
+    "INSTRUMENTS",
+    "INTERVALS",
+    "LOADS",
+    "MARKET_DAYS",
+    "MARKOUT_SECONDS",
+    "ORDERS",
+    "ORDER_TCA",
+    "QUOTES",
+    "RESULT_TABLES",
+    "SCHEDULE",
+    "SESSIONS",
+    "SET_BY_LOAD",
+    "TABLES",
+    "TRADES",
+    "UTC_TIME",
+    "Column",
+    "Table",
+    "Unit",
+]

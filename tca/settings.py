@@ -1,0 +1,61 @@
+"""What a desk may choose, read from `STORE/settings.toml`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, get_type_hints
+
+import msgspec
+from msgspec import Meta
+
+from tca.errors import InputError
+
+FILE_NAME = "settings.toml"
+# Every open, close and date roll falls on a half hour, so such intervals never straddle two trading dates.
+_HALF_HOUR_SECONDS = 1800
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Results record the settings they were computed with, and are recomputed when those change."""
+
+    interval_seconds: Annotated[int, Meta(ge=1, description="Length of an interval. It must divide 1800.")] = 10
+    gap_band_rate: Annotated[float, Meta(gt=0, le=1, description="Tolerance band around the schedule.")] = 0.1
+    target_rate: Annotated[float, Meta(gt=0, le=1, description="Participation target of orders that give none.")] = 0.1
+    is_urgency: Annotated[
+        float, Meta(ge=0, le=1e6, description="Almgren-Chriss kappa x T of IS schedules: 0 is TWAP, more is faster.")
+    ] = 2.0
+    volume_curve_days: Annotated[int, Meta(ge=1, le=60, description="Earlier days in a volume curve.")] = 20
+    excluded_conditions: Annotated[
+        str,
+        Meta(pattern="^[0-9A-Z]*$", description="Conditions that exclude a print. X spares prints of an auction."),
+    ] = "BCGHMNPQRUVWXZ479"
+    eligible_corrections: Annotated[
+        tuple[Annotated[int, Meta(ge=0, le=62)], ...], Meta(description="Correction codes of prints that count.")
+    ] = (0, 1)
+
+    def __post_init__(self) -> None:
+        if self.interval_seconds < 1 or _HALF_HOUR_SECONDS % self.interval_seconds:
+            raise ValueError(f"interval_seconds is {self.interval_seconds}, which does not divide {_HALF_HOUR_SECONDS}")
+
+
+def read_settings(path: Path) -> Settings:
+    """The settings in `path`, or the defaults where there is no such file."""
+    if not path.exists():
+        return Settings()
+    try:
+        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=Settings)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        known = ", ".join(Settings.__struct_fields__)
+        raise InputError(str(path), f"{error}.", f"Correct the file. The settings are {known}.") from None
+
+
+def descriptions() -> dict[str, str]:
+    """Each setting's one-line meaning."""
+    hints = get_type_hints(Settings, include_extras=True)
+    return {name: hints[name].__metadata__[0].description for name in Settings.__struct_fields__}
+
+
+def settings_template() -> str:
+    """A settings file that holds the defaults, each with its meaning."""
+    defaults = Settings()
+    entries = [f"# {text}\n{name} = {json.dumps(getattr(defaults, name))}\n" for name, text in descriptions().items()]
+    return "\n".join(["# After a change, run `tca analyze`.\n", *entries])
