@@ -69,7 +69,7 @@ def planted_tickets(flow: OrderFlow, day: int, room: int) -> list[Ticket]:
     tickets = []
     for place, plot in enumerate(plots):
         start, end = (int(clock.starts[day]) + minute * MINUTE for minute in plot.minutes)
-        ticket = flow.ticket(day, (day + place) % stocks, plot.algo, start, end, plot.participation)
+        ticket = flow.ticket(day, (PLOTS.index(plots[0]) + place) % stocks, plot.algo, start, end, plot.participation)
         if plot.fault is Fault.COST_OUTLIER:
             # With any other broker, this one order could upset the planted ranking.
             ticket = replace(ticket, broker=next(broker for broker in flow.brokers if broker.name == WORST.name))
@@ -85,10 +85,13 @@ def with_adverse_move(market: Market, ticket: Ticket) -> Market:
         return market
     first, last = ticket.start // SECOND, ticket.end // SECOND
     move = ticket.side * _PLOT_OF[ticket.fault].adverse_move_bps * BPS
-    chance_move = market.log_mid[last] - market.log_mid[first]
+    chance = market.log_mid[first:last] - market.log_mid[first]
+    chance_move = chance[-1]
     progress = np.linspace(0, 1, last - first)
+    # A big move is a rough one: with its everyday noise alone, the price would look drawn with a ruler.
+    roughness = max(abs(move) / market.stock.volatility, 1)
     log_mid = market.log_mid.copy()
-    log_mid[first:last] += move * progress**0.7 - chance_move * progress
+    log_mid[first:last] += move * progress**0.7 + roughness * (chance - chance_move * progress) - chance
     log_mid[last:] += move * (1 + np.exp(-np.arange(len(log_mid) - last) / _FADE_SECONDS)) / 2 - chance_move
     return replace(market, log_mid=log_mid)
 

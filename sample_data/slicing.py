@@ -19,9 +19,10 @@ REST, MID, CROSS, AUCTION = -1, 0, 1, 2
 
 _CROSS_RATES = {"VWAP": 0.3, "POV": 0.42, "TWAP": 0.48, "IS": 0.52}
 _MID_RATE = 0.17
-_TYPICAL_CHILD = 135
-# Enough children that no single one opens a gap in the schedule.
-_FEWEST_CHILDREN = 40
+# How often a child is an odd lot, one round lot, two and three.
+_LOT_RATES = (0.45, 0.42, 0.1, 0.03)
+# As a share of the order: small enough that no one child opens a gap in the schedule.
+_LARGEST_CHILD = 0.04
 # A fill this near a bell could be mistaken for part of the auction.
 _BELL_MARGIN = 5 * SECOND
 
@@ -79,12 +80,12 @@ def _child_quantities(rng: np.random.Generator, ticket: Ticket) -> Ints:
     total = ticket.quantity - ticket.auction_quantity
     if ticket.fault is Fault.OVERFILL:
         total = round(total * (1 + OVERFILL_RATE))
-    count = max(total // _TYPICAL_CHILD, _FEWEST_CHILDREN)
-    lot = ROUND_LOT if total >= count * ROUND_LOT else 1
-    weights = np.cumsum(rng.uniform(0.3, 1.7, count))
-    done = np.minimum(np.ceil(weights / weights[-1] * total / lot).astype(np.int64) * lot, total)
-    quantity: Ints = np.diff(done, prepend=0)
-    return quantity[quantity > 0]
+    largest = max(int(total * _LARGEST_CHILD), 1)
+    spare_count = total // 30 + 120
+    lots = rng.choice(len(_LOT_RATES), spare_count, p=_LOT_RATES) * ROUND_LOT
+    odd = rng.integers(1, min(largest + 1, ROUND_LOT), spare_count)
+    done = np.cumsum(np.where((lots == 0) | (lots > largest), odd, lots))
+    return np.diff(done[done < total], prepend=0, append=total)
 
 
 def _wandering(rng: np.random.Generator, ticket: Ticket, done: Floats) -> Floats:
@@ -100,9 +101,9 @@ def _wandering(rng: np.random.Generator, ticket: Ticket, done: Floats) -> Floats
 
 def _times_by_plan(rng: np.random.Generator, ticket: Ticket, due: Floats, climate: Climate) -> Ints:
     times, progress = planned_progress(ticket, climate)
-    jittered = np.sort(due + rng.uniform(-0.6, 0.6, len(due)) / len(due))
-    time = np.interp(jittered, progress, times).astype(np.int64)
-    return np.clip(time, ticket.start + 2 * SECOND, ticket.end - 2 * SECOND) + rng.integers(SECOND, size=len(due))
+    time = np.interp(due + rng.uniform(-0.6, 0.6, len(due)) / len(due), progress, times).astype(np.int64)
+    inside = np.clip(time, ticket.start + 2 * SECOND, ticket.end - 2 * SECOND)
+    return np.sort(inside + rng.integers(SECOND, size=len(due)))
 
 
 def _times_by_volume(rng: np.random.Generator, ticket: Ticket, due: Floats, flows: list[Flow]) -> Ints:
