@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -59,6 +59,7 @@ class Clock:
         return self.utc(time - 1) + 1
 
 
+@cache
 def last_sessions(days: int) -> Clock:
     """The `days` sessions that end on `LAST_DAY`."""
     import exchange_calendars  # Slow to import, and not every importer of this package generates a desk.

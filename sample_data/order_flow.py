@@ -6,7 +6,7 @@ import numpy as np
 
 from sample_data.arrays import Ints
 from sample_data.brokers import Broker
-from sample_data.clock import HOUR, MINUTE, SECOND
+from sample_data.clock import FULL_DAY_MINUTES, HOUR, MINUTE, SECOND
 from sample_data.market import Climate
 from sample_data.stocks import BPS, ROUND_LOT, Stock
 from sample_data.ticket import Ticket
@@ -21,7 +21,7 @@ class Habit:
     participation: tuple[float, float]
 
 
-_HABITS = {
+_HABITS: dict[str | None, Habit] = {
     "VWAP": Habit(0.33, minutes=(45, 200), participation=(0.025, 0.11)),
     "TWAP": Habit(0.17, minutes=(20, 100), participation=(0.03, 0.12)),
     "POV": Habit(0.21, minutes=(20, 60), participation=(0.05, 0.15)),
@@ -63,6 +63,8 @@ class OrderFlow:
     def ticket(self, day: int, stock: int, algo: str | None, start: int, end: int, participation: float) -> Ticket:
         """A plain order, sized to be `participation` of the volume that others are expected to trade."""
         volume = self.stocks[stock].daily_volume * self.climate.volume_share(start, end)
+        clock = self.climate.clock
+        half_day = clock.ends[day] - clock.starts[day] < FULL_DAY_MINUTES * MINUTE
         return Ticket(
             stock=stock,
             side=int(self.sides[day, stock]),
@@ -72,6 +74,8 @@ class OrderFlow:
             start=start,
             end=end,
             notice=int(self.rng.integers(5 * SECOND, 90 * SECOND)),
+            # Earlier days say little about a half day's volume, so a simulated schedule would show false gaps.
+            own_schedule=algo == "VWAP" and bool(half_day),
         )
 
     def _ordinary(self, day: int, stock: int, algo: str | None) -> Ticket:

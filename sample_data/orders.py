@@ -62,12 +62,10 @@ def _terms(rng: np.random.Generator, ticket: Ticket, limit_price: float | None) 
 
 
 def _times(rng: np.random.Generator, ticket: Ticket, clock: Clock) -> dict[str, object]:
-    # One nanosecond in, so that an order that starts at a bell starts at the open and not at the close before it.
-    inside = np.array([ticket.start + 1, ticket.end, ticket.stop])
-    after_start, end, stop = clock.utc_of_end(inside).tolist()
-    start = after_start - 1
+    start = clock.utc(np.array([ticket.start])).item()
+    end, stop = clock.utc_of_end(np.array([ticket.end, ticket.stop])).tolist()
     arrival = start - ticket.notice
-    first_day, last_day, _ = clock.day(inside - 1)
+    first_day, last_day = clock.day(np.array([ticket.start, ticket.end - 1]))
     on_arrival = ticket.algo == "Close" or ticket.start in clock.starts
     return {
         "arrival_time": arrival,

@@ -22,15 +22,15 @@ def planned_progress(ticket: Ticket, climate: Climate) -> tuple[Ints, Floats]:
 
 
 def schedule_table(tickets: list[Ticket], climate: Climate) -> pl.DataFrame:
-    """A point every five minutes for the orders that carry their own schedule."""
+    """A point a minute for the orders that carry their own schedule."""
     rows: list[tuple[str, int, float]] = []
     for ticket in tickets:
         if ticket.own_schedule:
             times, progress = planned_progress(ticket, climate)
-            times, due = times[::5], np.round(progress[::5] * (ticket.quantity - ticket.auction_quantity))
+            due = np.round(progress * (ticket.quantity - ticket.auction_quantity))
             if ticket.auction_quantity:
                 times, due = np.append(times[:-1], [ticket.end - SECOND, ticket.end]), np.append(due, ticket.quantity)
-            stamps = climate.clock.utc_of_end(times)
+            stamps = np.append(climate.clock.utc(times[:-1]), climate.clock.utc_of_end(times[-1:]))
             rows += [(ticket.order_id, *point) for point in zip(stamps.tolist(), due.tolist(), strict=True)]
     schema = {"order_id": pl.String, "time": pl.Int64, "scheduled_quantity": pl.Float64}
     return pl.DataFrame(rows, schema=schema, orient="row")

@@ -39,6 +39,7 @@ def test_own_schedules_rise_from_nothing_to_the_whole_order(desk, orders):
         first=col("scheduled_quantity").first(),
         last=col("scheduled_quantity").last(),
         rising=(col("scheduled_quantity").diff() >= 0).all() & (col("time").diff() > pl.duration()).all(),
+        starts=col("time").first(),
         ends=col("time").last(),
     )
     schedules = schedules.join(orders, on="order_id")
@@ -46,6 +47,7 @@ def test_own_schedules_rise_from_nothing_to_the_whole_order(desk, orders):
     assert schedules["rising"].all()
     assert (schedules["first"] == 0).all()
     assert (schedules["last"] == schedules["quantity"]).all()
+    assert (schedules["starts"] == schedules["start"]).all()
     assert (schedules["ends"] == schedules["end_time"]).all()
 
 
