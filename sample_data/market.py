@@ -78,8 +78,8 @@ def draw_market(rng: np.random.Generator, stock: Stock, climate: Climate) -> Mar
 
 
 def _volume_shape(since_open: Ints, to_close: Ints) -> Floats:
-    morning = 1.6 * np.exp(-since_open / 12) + 1.1 * np.exp(-since_open / 70)
-    afternoon = 0.9 * np.exp(-to_close / 60) + 3.0 * np.exp(-to_close / 7)
+    morning = 1.2 * np.exp(-since_open / 10) + 1.8 * np.exp(-since_open / 50)
+    afternoon = 2.2 * np.exp(-to_close / 28) + 2.0 * np.exp(-to_close / 5)
     return np.asarray(1 + morning + afternoon)
 
 
