@@ -1,0 +1,1 @@
+"""Cells of any type and spelling in, one typed column out."""

@@ -1,0 +1,136 @@
+"""Turns a chunk of cells from any reader into rows of a table, or refuses it."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from tca.errors import InputError
+from tca.ingest.cells.codes import read_liquidity, read_sides
+from tca.ingest.cells.context import Context
+from tca.ingest.cells.numbers import read_counts, read_numbers, read_rates
+from tca.ingest.cells.text import as_text, map_distinct, read_categories, read_identifiers, read_text
+from tca.ingest.cells.times import TimeReader
+from tca.ingest.checks import Checks
+from tca.ingest.columns import END_TIMES, describe_header, name_extras
+from tca.ingest.furniture import find_furniture
+from tca.ingest.options import Zones
+from tca.ingest.readers.reader import Chunk, Reader
+from tca.ingest.rules import Columns, apply_rules, sides_from_signs
+from tca.ingest.spellings import SIGNED_QUANTITY, date_column_of, name_key
+from tca.schema import SET_BY_LOAD, Column, Table, Unit
+
+TICK_TABLES = ("trades", "quotes")
+_LONGEST_VALUE_SHOWN = 60
+
+
+@dataclass(frozen=True)
+class Validator:
+    reader: Reader
+    table: Table
+    positions: dict[str, int]
+    context: Context
+    zones: Zones
+
+    def validate(self, chunk: Chunk) -> pl.DataFrame:
+        columns, checks = self._read(chunk)
+        # Furniture always fails a check, so clean files are spared the search for it.
+        if checks.faults and (furniture := self._furniture(chunk, columns)).any():
+            chunk = chunk.without(furniture)
+            columns, checks = self._read(chunk)
+        if checks.faults:
+            raise self._refusal(chunk, checks)
+        if "side" in columns and "side" not in self.positions:
+            self._confirm_signed(columns["side"])
+        return pl.DataFrame(columns)
+
+    def _read(self, chunk: Chunk) -> tuple[Columns, Checks]:
+        cells = {name: chunk.cells[str(position)].alias(name) for name, position in self.positions.items()}
+        if "symbol" in self.table and "symbol" not in cells:
+            dtype = pl.Categorical if self.table.name in TICK_TABLES else pl.String
+            symbol = pl.Series("symbol", [self.context.options.symbol], dtype)
+            cells["symbol"] = symbol.new_from_index(0, len(chunk.cells))
+        checks, columns = Checks(*chunk.faults), Columns()
+        times = TimeReader(self.context, checks, lambda: self._market_zone(columns))
+        declared = [column for column in self.table if column.name not in SET_BY_LOAD]
+        for column in (column for column in declared if column.name in cells):
+            if column.unit is Unit.TIME:
+                dates = cells.get(date_column_of(column.name), cells.get("date"))
+                columns[column.name] = times.read(cells[column.name], dates, is_end=column.name in END_TIMES)
+            else:
+                columns[column.name] = self._typed(column, cells[column.name], checks)
+        if "side" in self.table and "side" not in columns:
+            columns["side"] = sides_from_signs(columns["quantity"])
+        apply_rules(self.table, columns, checks)
+
+        rows = {column.name: columns[column.name] for column in declared if column.name in columns}
+        if self.table.name not in TICK_TABLES:
+            rows["source_line"] = chunk.line_numbers()
+        if self.table.keeps_extras:
+            rows |= self._extras(chunk, {*columns, *times.dates_used})
+        return rows, checks
+
+    def _typed(self, column: Column, cells: pl.Series, checks: Checks) -> pl.Series:
+        if column.name == "symbol" and self.table.name in TICK_TABLES:
+            return read_categories(cells)
+        if column.name == "side":
+            return read_sides(cells, checks)
+        if column.name == "liquidity":
+            return read_liquidity(cells)
+        if column.name.endswith("_id"):
+            return read_identifiers(cells, checks)
+        if column.unit is Unit.TEXT:
+            return read_text(cells)
+        read = {Unit.RATE: read_rates, Unit.COUNT: read_counts}.get(column.unit, read_numbers)
+        return read(cells, self.context, checks)
+
+    def _market_zone(self, columns: Columns) -> str | pl.Series:
+        by_symbol = "symbol" in self.table
+        keys = columns["symbol" if by_symbol else "order_id"]
+        zones, default = self.zones.by_symbol if by_symbol else self.zones.by_order, self.zones.default
+        used = {zones.get(key, default) for key in keys.unique()} if zones else {default}
+        if len(used) == 1:
+            return used.pop()
+        return map_distinct(keys, lambda key: zones.get(key, default), pl.String).fill_null(default)
+
+    def _extras(self, chunk: Chunk, used: set[str]) -> Columns:
+        taken = {position for name, position in self.positions.items() if name in used}
+        header = self.reader.header
+        text = {p: read_text(chunk.cells[str(p)]) for p in range(len(header)) if p not in taken}
+        # A separator at the end of each line makes a column with neither name nor values.
+        kept = [p for p in text if header[p] or text[p].is_not_null().any()]
+        return {name: text[position] for name, position in name_extras(header, kept).items()}
+
+    def _confirm_signed(self, sides: pl.Series) -> None:
+        """Quantities with no negative among them are more likely unsigned than all buys."""
+        says_signed = name_key(self.reader.header[self.positions["quantity"]]) in SIGNED_QUANTITY.split()
+        if not (says_signed or sides.is_empty() or (sides == "sell").any()):
+            raise InputError(
+                self.reader.name,
+                f"there is no side column, and no quantity is negative to mark a sell. {describe_header(self.reader)}",
+                "Add it, or name the column that holds it with --map THEIRS=side.",
+                line=self.reader.header_line,
+            )
+        self.context.note("There is no side column, so negative quantities were read as sells and others as buys.")
+
+    def _furniture(self, chunk: Chunk, columns: Columns) -> pl.Series:
+        marks = [columns[name] for name in ("time", "arrival_time", "side") if name in self.positions]
+        timeless = pl.select(pl.all_horizontal(mark.is_null() for mark in marks) if marks else False).to_series()
+        kinds = find_furniture(chunk, self.reader.header, timeless)
+        for kind, words in (("total", "totals"), ("header", "repeated column names")):
+            lines = chunk.line_numbers().filter(kinds[kind])
+            if len(lines):
+                place = "line" if self.reader.header_line else "row"
+                more = f" and {len(lines) - 1:,} more" if len(lines) > 1 else ""
+                self.context.note(f"Skipped {words} on {place} {lines[0]}{more}.")
+        return kinds["empty"] | kinds["total"] | kinds["header"]
+
+    def _refusal(self, chunk: Chunk, checks: Checks) -> InputError:
+        row, fault = checks.first()
+        problem, column = fault.problem_in(row), None
+        if fault.column in self.positions:
+            position = self.positions[fault.column]
+            value = (as_text(chunk.cells[str(position)].slice(row, 1)).item() or "").strip()
+            shown = value if len(value) <= _LONGEST_VALUE_SHOWN else value[:_LONGEST_VALUE_SHOWN] + "…"
+            printable = "".join(c if c.isprintable() else repr(c)[1:-1] for c in shown)
+            problem, column = problem.replace("{value}", f'"{printable}"'), self.reader.header[position]
+        return InputError(self.reader.name, problem, fault.remedy, line=chunk.lines[row], column=column)
