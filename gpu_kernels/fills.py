@@ -1,0 +1,119 @@
+"""Each fill against the tape: when it counts, its quote, and where the mid went afterwards."""
+
+import math
+from typing import NamedTuple
+
+from gpu_kernels.arrays import NO_TIME, SECOND, Bools, Floats, FloatTable, Ints
+from gpu_kernels.backend import helper, kernel
+from gpu_kernels.hours import Hours, is_regular, nearest_regular
+from gpu_kernels.marks import AUCTION, CLOSING, OPENING, REOPENING
+from gpu_kernels.prints import Auctions, Prints, is_eligible
+from gpu_kernels.quotes import Quotes, is_quoted, mid_in_row, mid_of, quote_row, stands
+from gpu_kernels.search import gallop
+
+AUCTION_MATCH = 2 * SECOND
+_SAME_PRICE_RATE = 1e-9
+
+
+class Fills(NamedTuple):
+    day: Ints
+    time: Ints
+    price: Floats
+
+
+class Placed(NamedTuple):
+    time: Ints
+    """When the fill counts as happening."""
+    auction: Ints
+    """`OPENING`, `REOPENING`, `CLOSING` or 0."""
+    outside_hours: Bools
+
+
+class FillQuotes(NamedTuple):
+    """`bid` and `ask` come in as the fill's own, which stand on a day without quotes."""
+
+    bid: Floats
+    ask: Floats
+    mid: Floats
+    time: Ints
+
+
+@helper
+def _matching_auction(prints: Prints, auctions: Auctions, day: int, time: int, price: float) -> int:
+    for k in range(auctions.offsets[day], auctions.offsets[day + 1]):
+        row = auctions.rows[k]
+        near = abs(prints.time[row] - time) <= AUCTION_MATCH
+        if near and abs(prints.price[row] - price) <= _SAME_PRICE_RATE * abs(price) and is_eligible(prints, row):
+            return int(prints.marks[row] & AUCTION)
+    return 0
+
+
+@kernel
+def place_fills(
+    start: int,
+    stop: int,
+    step: int,
+    hours: Hours,
+    prints: Prints,
+    auctions: Auctions,
+    fills: Fills,
+    marked_auction: Bools,
+    out: Placed,
+) -> None:
+    """Tell auction fills from the rest, and move them to their auction's time."""
+    for i in range(start, stop, step):
+        day, time, kind = fills.day[i], fills.time[i], 0
+        matched = _matching_auction(prints, auctions, day, time, fills.price[i])
+        if matched or marked_auction[i]:
+            time = nearest_regular(hours, day, time)
+            if time >= hours.close[day] - AUCTION_MATCH and (matched & CLOSING or marked_auction[i]):
+                time = hours.close[day]
+            if time == hours.close[day]:
+                kind = CLOSING
+            else:
+                kind = OPENING if matched & OPENING or time <= hours.open[day] + AUCTION_MATCH else REOPENING
+        out.time[i], out.auction[i], out.outside_hours[i] = time, kind, not is_regular(hours, day, time)
+
+
+@kernel
+def quote_fills(start: int, stop: int, step: int, quotes: Quotes, fills: Fills, out: FillQuotes) -> None:
+    """The last quote stamped strictly before each fill: one stamped with it may be the fill's own doing."""
+    for i in range(start, stop, step):
+        day, bid, ask, time = fills.day[i], out.bid[i], out.ask[i], NO_TIME
+        if quotes.offsets[day] < quotes.offsets[day + 1]:
+            bid = ask = math.nan
+            row = quote_row(quotes, day, fills.time[i] - 1)
+            if stands(quotes, day, row, fills.time[i]):
+                bid, ask, time = quotes.bid[row], quotes.ask[row], quotes.time[row]
+        if not (is_quoted(bid) and is_quoted(ask)):
+            bid, ask, time = math.nan, math.nan, NO_TIME
+        out.bid[i], out.ask[i], out.mid[i], out.time[i] = bid, ask, mid_of(bid, ask), time
+
+
+@kernel
+def markouts(
+    start: int,
+    stop: int,
+    step: int,
+    hours: Hours,
+    quotes: Quotes,
+    fills: Fills,
+    sign: Floats,
+    horizons: Ints,
+    out: FloatTable,
+) -> None:
+    """`out[h, i]` is fill `i`'s markout in bps at `horizons[h]`. The horizons must not decrease."""
+    for i in range(start, stop, step):
+        day, price = fills.day[i], fills.price[i]
+        stops_at_close = is_regular(hours, day, fills.time[i])
+        row = quote_row(quotes, day, fills.time[i] + min(horizons[0], 0))
+        for h in range(len(horizons)):
+            time = fills.time[i] + horizons[h]
+            if time >= hours.close[day]:
+                if hours.runs_on[day]:
+                    day += 1
+                    row = quotes.offsets[day] - 1
+                elif stops_at_close:
+                    time = hours.close[day]
+            row = gallop(quotes.time, row, quotes.offsets[day + 1], time)
+            out[h, i] = 1e4 * sign[i] * (mid_in_row(quotes, day, row, time) - price) / abs(price)

@@ -1,0 +1,72 @@
+"""How much of an order is due by a time."""
+
+import math
+from typing import NamedTuple
+
+from gpu_kernels.arrays import Floats, FloatTable, Ints
+from gpu_kernels.backend import helper
+from gpu_kernels.hours import Hours
+from gpu_kernels.search import last_at_or_before
+from gpu_kernels.volume_curve import expected_volume
+
+NONE, LOADED, TWAP, VWAP, POV, IS = range(6)
+
+
+class Points(NamedTuple):
+    """Loaded schedules, in time order. An order's rows run from `offsets[order]` to `offsets[order + 1]`."""
+
+    offsets: Ints
+    time: Ints
+    quantity: Floats
+
+
+class Schedules(NamedTuple):
+    kind: Ints
+    quantity: Floats
+    end: Ints
+    """When the whole quantity is due, which may be before or after the window's end."""
+    last_day: Ints
+    target_rate: Floats
+    curve: Ints
+    """The order's row in `curves`, which are cumulative."""
+    curves: FloatTable
+    points: Points
+    urgency: float
+
+
+@helper
+def almgren_chriss(urgency: float, passed: float) -> float:
+    """The share done when a share `passed` of the time has gone: 1 − sinh(u(1 − t)) / sinh(u), without overflow."""
+    if urgency == 0.0:
+        return passed
+    return 1 - math.exp(-urgency * passed) * math.expm1(-2 * urgency * (1 - passed)) / math.expm1(-2 * urgency)
+
+
+@helper
+def volume_weight(hours: Hours, schedules: Schedules, order: int, day: int, since: int, through: int) -> float:
+    """The volume expected from `since` to `through`, both included."""
+    before = expected_volume(hours, day, schedules.curves, schedules.curve[order], since - 1)
+    return expected_volume(hours, day, schedules.curves, schedules.curve[order], through) - before
+
+
+@helper
+def loaded_quantity(points: Points, order: int, start: int, time: int) -> float:
+    """Linear between points, rising from nothing at the window's `start`, and level after the last."""
+    first, stop = points.offsets[order], points.offsets[order + 1]
+    row = last_at_or_before(points.time, first, stop, time)
+    if row == stop - 1:
+        return float(points.quantity[row])
+    since, due = (points.time[row], points.quantity[row]) if row >= first else (start, 0.0)
+    return float(due + (points.quantity[row + 1] - due) * ((time - since) / (points.time[row + 1] - since)))
+
+
+@helper
+def simulated_quantity(schedules: Schedules, order: int, passed: float, market_volume: float) -> float:
+    """What is due when a share `passed` of the time, or for VWAP of the expected volume, has gone by."""
+    kind, quantity = schedules.kind[order], float(schedules.quantity[order])
+    if kind == POV:
+        due = float(schedules.target_rate[order]) * market_volume
+        return quantity if due > quantity else due
+    if kind == IS:
+        return quantity * almgren_chriss(schedules.urgency, passed)
+    return math.nan if kind == NONE else quantity * passed
