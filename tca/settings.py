@@ -29,7 +29,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         Meta(pattern="^[0-9A-Z]*$", description="Conditions that exclude a print. X spares prints of an auction."),
     ] = "BCGHMNPQRUVWXZ479"
     eligible_corrections: Annotated[
-        tuple[Annotated[int, Meta(ge=0, le=62)], ...], Meta(description="Correction codes of prints that count.")
+        tuple[Annotated[int, Meta(ge=0, le=25)], ...], Meta(description="Correction codes of prints that count.")
     ] = (0, 1)
 
     def __post_init__(self) -> None:

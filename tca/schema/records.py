@@ -51,6 +51,7 @@ FILL_GROUPS = Table(
     "Which orders traded on which dates, so that fills are linked to orders without reading them all.",
     (
         *FILLS.pick("date", "order_id", "symbol", "side", "account"),
+        Column("fills", Unit.COUNT, "Fills", "Number of fills in the group."),
         Column("first_fill", Unit.TIME, "First fill", "Time of the group's first fill."),
         Column("last_fill", Unit.TIME, "Last fill", "Time of its last."),
     ),

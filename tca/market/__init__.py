@@ -1,0 +1,1 @@
+"""The market that orders are measured against: hours, eligible prints, best quotes and volume curves."""

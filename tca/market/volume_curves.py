@@ -1,0 +1,59 @@
+"""Daily summaries of the prints, and the volume curves that later days expect from them."""
+
+import numpy as np
+import polars as pl
+from polars import col
+
+from gpu_kernels.arrays import Array
+from gpu_kernels.volume_curve import CURVE_POINTS, PARTS, bin_volume
+from tca.market.tape import Tape
+from tca.schema import MARKET_DAYS
+
+ENOUGH_DAYS = 5
+"""With fewer earlier days than this, the generic curve stands in for the rest."""
+_OPENING_SHARE, _CLOSING_SHARE = 0.01, 0.08
+
+
+def summarise_days(tape: Tape) -> pl.DataFrame:
+    """`MARKET_DAYS` for the tape's days."""
+    device, days = tape.device, tape.days.height
+    curves, value = device.empty((days, CURVE_POINTS)), device.empty(days)
+    device.run(bin_volume, days, tape.hours, tape.prints, curves, value)
+    volume = pl.Series(device.get(curves).sum(axis=1))
+    summaries = tape.days.with_columns(
+        volume=volume,
+        vwap=pl.when(volume > 0).then(pl.Series(device.get(value)) / volume),
+        volume_curve=pl.Series(device.get(curves)).cast(MARKET_DAYS.schema["volume_curve"]),
+    )
+    return MARKET_DAYS.conform(summaries)
+
+
+def generic_curve(round_the_clock: bool) -> Array:
+    """Shares of a day's volume: level round the clock, else a U between the two auctions."""
+    if round_the_clock:
+        return np.concatenate([[0.0], np.full(PARTS, 1 / PARTS), [0.0]])
+    passed = (np.arange(PARTS) + 0.5) / PARTS
+    shape = 1 + 2.5 * np.exp(-passed / 0.1) + 3 * np.exp(-(1 - passed) / 0.06)
+    return np.concatenate(
+        [[_OPENING_SHARE], shape / shape.sum() * (1 - _OPENING_SHARE - _CLOSING_SHARE), [_CLOSING_SHARE]]
+    )
+
+
+def expected_curves(symbols: pl.DataFrame, history: pl.DataFrame, most_days: int) -> Array:
+    """A cumulative curve for each row of `symbols` (`symbol`, `round_the_clock`), from `MARKET_DAYS` of earlier dates."""
+    days = (
+        history.filter(col("volume") > 0)
+        .join(symbols.select("symbol").with_row_index("row"), on="symbol")
+        .filter(col("date").rank("ordinal", descending=True).over("row") <= most_days)
+        .sort("row", "date")
+    )
+    row, volumes = days["row"].to_numpy(), days["volume_curve"].list.to_array(CURVE_POINTS).to_numpy()
+    # A day of which only an hour was loaded says little about the shape of the whole.
+    weight = np.count_nonzero(volumes, axis=1)
+    own = np.zeros((symbols.height, CURVE_POINTS))
+    np.add.at(own, row, volumes * (weight / volumes.sum(axis=1))[:, None])
+    own /= np.maximum(np.bincount(row, weight, symbols.height), 1)[:, None]
+    trust = np.minimum(np.bincount(row, minlength=symbols.height) / min(ENOUGH_DAYS, most_days), 1)[:, None]
+    generic = np.where(symbols["round_the_clock"].to_numpy()[:, None], generic_curve(True), generic_curve(False))
+    curves: Array = np.cumsum(trust * own + (1 - trust) * generic, axis=1)
+    return curves

@@ -1,0 +1,100 @@
+"""`order_tca`: what each order cost, against each benchmark and as implementation shortfall."""
+
+import polars as pl
+from polars import col
+
+from tca.metrics.flags import with_flags
+from tca.metrics.formulas import BPS, cost_bps, exceeds, ratio, side_sign
+from tca.schema import BENCHMARK_PRICES
+
+
+def _money(quantity: pl.Expr, price: pl.Expr, against: pl.Expr) -> pl.Expr:
+    """What `quantity` cost at `price` beyond `against`. No quantity costs nothing, whatever is known of the prices."""
+    return pl.when(quantity == 0).then(0.0).otherwise(side_sign() * quantity * (price - against) * col("multiplier"))
+
+
+def _with_costs(orders: pl.DataFrame) -> pl.DataFrame:
+    ordered, filled, price, arrival = col("quantity"), col("filled_quantity"), col("avg_price"), col("arrival_price")
+    unfilled = pl.when(~exceeds(ordered, filled), ~exceeds(filled, ordered)).then(0.0).otherwise(ordered - filled)
+    benchmark = pl.coalesce(pl.when(col("benchmark") == name).then(column) for name, column in BENCHMARK_PRICES.items())
+    has_decision = col("decision_price").is_not_null()
+    parts = [
+        pl.when(has_decision).then("delay_cost").otherwise(0.0),
+        col("trading_cost"),
+        pl.when(ordered.is_null()).then(0.0).otherwise("opportunity_cost"),
+        col("fees").fill_null(0.0),
+    ]
+    return (
+        orders.with_columns(
+            avg_price=ratio(col("_value"), filled),
+            fill_rate=filled / ordered,
+            benchmark_price=benchmark,
+            fees=pl.when(col("fill_count") == 0).then(0.0).when(~col("_foreign_fees")).then("fees"),
+            ordered_notional=pl.coalesce(ordered, filled)
+            * pl.coalesce("decision_price", arrival).abs()
+            * col("multiplier"),
+        )
+        .with_columns(
+            *(cost_bps(price, col(column)).alias(f"{name}_cost_bps") for name, column in BENCHMARK_PRICES.items()),
+            benchmark_cost_bps=cost_bps(price, col("benchmark_price")),
+            benchmark_cost=pl.when(filled > 0).then(_money(filled, price, col("benchmark_price"))),
+            delay_cost=_money(ordered, arrival, col("decision_price")),
+            trading_cost=_money(filled, price, arrival),
+            opportunity_cost=_money(unfilled, col("end_mid"), arrival),
+        )
+        .with_columns(shortfall=pl.sum_horizontal(parts, ignore_nulls=False))
+        .with_columns(
+            shortfall_bps=BPS * ratio(col("shortfall"), col("ordered_notional")),
+            shortfall_basis=pl.when(has_decision).then(pl.lit("from decision")).otherwise(pl.lit("from arrival"))
+            + pl.when(col("fees").is_null()).then(pl.lit(", before fees")).otherwise(pl.lit("")),
+        )
+    )
+
+
+def _market_source() -> pl.Expr:
+    return (
+        pl.when(~col("_lacks_trades"), ~col("_lacks_quotes"))
+        .then(pl.lit("ticks"))
+        .when(~col("_lacks_trades"))
+        .then(pl.lit("trades"))
+        .when(~col("_lacks_quotes"))
+        .then(pl.lit("quotes"))
+        .when(col("_first_mid").is_not_null() | col("price_improvement").is_not_null())
+        .then(pl.lit("fills"))
+        .otherwise(pl.lit("none"))
+    )
+
+
+def measure_orders(orders: pl.DataFrame) -> pl.DataFrame:
+    """`orders`, which have their fill totals, windows and benchmarks, with the rest of `ORDER_TCA`."""
+    filled, has_quotes, has_length = (
+        col("filled_quantity"),
+        ~col("_lacks_quotes"),
+        col("window_start") < col("window_end"),
+    )
+    return with_flags(
+        _with_costs(orders).with_columns(market_source=_market_source()),
+        inferred_order=col("_inferred"),
+        unfilled=filled == 0,
+        overfilled=exceeds(filled, col("quantity")),
+        assumed_end=col("_assumed_end"),
+        outside_hours=col("_outside_hours"),
+        zero_window=~has_length,
+        fill_before_start=col("_first_fill") < col("window_start"),
+        no_trades=col("_lacks_trades"),
+        no_quotes=~has_quotes,
+        crossed_day=col("_crossed_day"),
+        no_volume=has_length & (col("market_volume") == 0),
+        over_market_volume=has_length & exceeds(filled, col("market_volume")),
+        no_arrival_price=has_quotes & col("arrival_price").is_null(),
+        no_end_mid=has_quotes & col("end_mid").is_null(),
+        no_twap=has_quotes & has_length & col("interval_twap").is_null(),
+        no_open_price=has_quotes & col("open_price").is_null(),
+        no_close_price=~col("_lacks_trades") & col("close_price").is_null(),
+        no_decision_price=col("decision_price").is_null(),
+        no_price_improvement=(filled > 0) & col("price_improvement").is_null(),
+        no_fees=col("fees").is_null() & ~col("_foreign_fees"),
+        partial_fees=col("fees").is_not_null() & (col("_fills_without_fees") > 0),
+        foreign_fees=col("_foreign_fees"),
+        unknown_benchmark=~col("benchmark").is_in(list(BENCHMARK_PRICES)),
+    )

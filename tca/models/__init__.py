@@ -1,0 +1,1 @@
+"""Models of how an order is meant to trade."""

@@ -1,0 +1,1 @@
+"""Loading and analysing: the only code that joins readers, metrics and the store."""

@@ -1,0 +1,135 @@
+"""Bringing a draft's results up to date with its inputs."""
+
+import datetime
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+
+import polars as pl
+from polars import col
+
+from gpu_kernels.backend import Device
+from tca.market.sessions import Sessions
+from tca.market.tape import Tape
+from tca.market.ticks import StoredTicks
+from tca.market.volume_curves import summarise_days
+from tca.metrics.results import compute_results
+from tca.pipeline.batches import Batch, digest
+from tca.pipeline.instruments import instrument_terms
+from tca.pipeline.plan import make_plan
+from tca.pipeline.progress import Progress
+from tca.schema import MARKET_DAYS, ORDER_TCA, QUOTES, RESULT_TABLES, SESSIONS, TRADES
+from tca.settings import Settings
+from tca.store import Draft
+
+_PRINTS_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What was recomputed."""
+
+    dates: list[datetime.date]
+    orders: int
+    fills: int
+    intervals: int
+    device: str
+
+
+def _run_all(tasks: Iterable[Callable[[], None]], at_once: int) -> None:
+    """Side by side, so that one unit's Python overlaps another's kernels. Tasks are made only as they are needed."""
+    with ThreadPoolExecutor(at_once) as pool:
+        running: deque[Future[None]] = deque()
+        for task in tasks:
+            running.append(pool.submit(task))
+            if len(running) > at_once:
+                running.popleft().result()
+        for future in running:
+            future.result()
+
+
+class Analyser:
+    def __init__(self, draft: Draft, settings: Settings, device: Device, progress: Progress) -> None:
+        self._draft, self._settings, self._device, self._progress = draft, settings, device, progress
+        self._sessions = Sessions(draft.read(SESSIONS))
+        self._at_once = max(2, min(pl.thread_pool_size() // 2, 8))
+
+    def _is_stale(self, kind: str, date: datetime.date, fingerprint: str) -> bool:
+        before, self._draft.fingerprints[f"{kind} {date}"] = self._draft.fingerprints.get(f"{kind} {date}"), fingerprint
+        return before != fingerprint
+
+    def _summary_tasks(self, dates: Iterable[datetime.date]) -> Iterator[Callable[[], None]]:
+        draft, settings = self._draft, self._settings
+        markets = instrument_terms(draft).select("symbol", "market")
+        for date in dates:
+            paths = sorted(file.path for file in draft.files(TRADES, [date]))
+            hours = self._sessions.frame.filter(date=date)
+            if self._is_stale(
+                "summaries", date, digest(paths, settings.excluded_conditions, settings.eligible_corrections)
+            ):
+                yield partial(self._summarise, date, markets.join(hours, on="market"))
+
+    def _summarise(self, date: datetime.date, hours: pl.DataFrame) -> None:
+        trades, no_quotes = StoredTicks(self._draft, TRADES, [date]), StoredTicks(self._draft, QUOTES, [])
+        days = trades.index.join(hours, on=["symbol", "date"], maintain_order="left")
+        groups = days.with_columns(group=col("rows").cum_sum() // _PRINTS_AT_ONCE).partition_by("group")
+        summaries = [summarise_days(Tape(group, trades, no_quotes, self._settings, self._device)) for group in groups]
+        self._draft.replace(MARKET_DAYS, date, pl.concat(summaries).sort("symbol"))
+
+    def _stale_batches(self) -> list[Batch]:
+        draft, plan = self._draft, make_plan(self._draft, self._sessions)
+        by_date = plan.orders.partition_by("date", as_dict=True)
+        for date in set(draft.dates(ORDER_TCA)) - {date for (date,) in by_date}:
+            self._drop_results(date)
+            del draft.fingerprints[f"results {date}"]
+        groups = plan.groups.with_columns(starts=plan.orders["date"].gather(plan.groups["key"]))
+        traded_on = dict(groups.group_by("starts").agg(col("date").unique().sort()).iter_rows())
+        groups_on = groups.partition_by("date", as_dict=True)
+        batches = (
+            Batch(
+                draft,
+                self._sessions,
+                self._settings,
+                orders,
+                pl.concat([groups.clear(), *(groups_on[d,] for d in traded_on.get(date, ()))]),
+            )
+            for (date,), orders in sorted(by_date.items())
+        )
+        return [batch for batch in batches if self._is_stale("results", batch.date, batch.fingerprint())]
+
+    def _drop_results(self, date: datetime.date) -> None:
+        for table in RESULT_TABLES.values():
+            self._draft.drop(self._draft.files(table, [date]))
+
+    def _result_tasks(self, batches: deque[Batch]) -> Iterator[Callable[[], None]]:
+        total = len(batches)
+        while batches:  # Each batch is let go once it is done, so a month takes the memory of a day.
+            batch = batches.popleft()
+            self._progress(f"Analysing {batch.date}", total - len(batches) - 1, total)
+            self._drop_results(batch.date)
+            for unit in batch.units():
+                yield partial(self._compute, batch, unit)
+
+    def _compute(self, batch: Batch, unit: pl.DataFrame) -> None:
+        results = compute_results(*batch.work(unit, self._device), self._settings)
+        for table, rows in zip(RESULT_TABLES.values(), results, strict=True):
+            if rows.height:
+                self._draft.add(table, batch.date, rows, place=unit["key"][0])
+
+    def run(self, forced: Callable[[datetime.date], bool] = lambda date: False) -> Analysis:
+        """`forced` says which dates to recompute even if nothing that they depend on has changed."""
+        draft = self._draft
+        draft.fingerprints |= {
+            key: "" for key in draft.fingerprints if forced(datetime.date.fromisoformat(key.split()[1]))
+        }
+        batches = deque(self._stale_batches())
+        dates = [batch.date for batch in batches]
+        summarised = draft.dates(TRADES)
+        if not draft.is_kept:  # Nobody will query them, so only those that are some order's history are needed.
+            summarised = [date for date in summarised if dates and date < dates[-1]]
+        _run_all(self._summary_tasks(summarised), self._at_once)
+        _run_all(self._result_tasks(batches), self._at_once)
+        orders, fills, intervals = (sum(file.rows for file in draft.files(t, dates)) for t in RESULT_TABLES.values())
+        return Analysis(dates, orders, fills, intervals, self._device.describe())

@@ -1,0 +1,92 @@
+"""Each symbol's market, currency and multiplier."""
+
+import polars as pl
+from polars import col
+
+from tca.errors import FillscopeError, InputError
+from tca.ingest import Zones
+from tca.market.calendars import DEFAULT_MARKET, canonical_market, market_zone
+from tca.market.currencies import default_currency
+from tca.pipeline.tally import Tally
+from tca.schema import INSTRUMENTS
+from tca.store import Draft, Snapshot
+
+
+class Instruments:
+    """The store's instruments during a load. A symbol's market is fixed once rows are dated by it."""
+
+    def __init__(self, draft: Draft, market: str | None) -> None:
+        self._draft, self._asked = draft, canonical_market(market) if market else None
+        self._default = self._asked or DEFAULT_MARKET
+        self._stored = draft.read(INSTRUMENTS)
+        self._rows = {row["symbol"]: row for row in self._stored.iter_rows(named=True)}
+
+    def describe(self, rows: pl.DataFrame, source: str) -> Tally:
+        """Take in an instruments file. What it leaves empty stays as it was."""
+        tally = Tally()
+        for row in rows.iter_rows(named=True):
+            line, known = row.pop("source_line"), self._rows.get(row["symbol"], {})
+            given = {name: value for name, value in row.items() if value is not None}
+            if "market" in given:
+                try:
+                    given |= {"market": canonical_market(given["market"]), "_described": True}
+                except FillscopeError as error:
+                    raise InputError(source, str(error), "Correct the market.", line=line, column="market") from None
+                if known.get("_in_use") and known["market"] != given["market"]:
+                    raise InputError(source, *self._market_clash(known, given["market"]), line=line, column="market")
+            merged = self._rows[row["symbol"]] = {"market": self._default} | known | given
+            tally += Tally(duplicate=1) if merged == known else Tally(loaded=1, replaced=int(bool(known)))
+        return tally
+
+    @staticmethod
+    def _market_clash(known: dict[str, str], market: str) -> tuple[str, str]:
+        return (
+            f"{known['symbol']} is already loaded with the hours and zone of {known['market']}, not of {market}.",
+            "If that was wrong, load into a new store; if these are two listings, give them different symbols.",
+        )
+
+    def markets(self, rows: pl.DataFrame, source: str) -> dict[str, str]:
+        """The market of each symbol in `rows`. New symbols get the load's."""
+        markets = {}
+        for symbol in rows["symbol"].unique().cast(pl.String):
+            known = self._rows.setdefault(symbol, {"symbol": symbol, "market": self._default})
+            if self._asked and known["market"] != self._asked and not known.get("_described"):
+                if known.get("_in_use"):
+                    raise InputError(source, *self._market_clash(known, self._asked))
+                known["market"] = self._asked
+            known["_in_use"], markets[symbol] = True, known["market"]
+        if "input_currency" in rows:
+            self._adopt_currencies(rows)
+        return markets
+
+    def _adopt_currencies(self, blotter: pl.DataFrame) -> None:
+        """A blotter's own currency column beats the market's default. For a pair it may name either side."""
+        named = blotter.drop_nulls("input_currency").select("symbol", "input_currency").unique()
+        for symbol, currency in named.filter(col("symbol").is_unique()).iter_rows():
+            if not self._rows[symbol].get("currency") and self._rows[symbol]["market"] not in ("FX", "CRYPTO"):
+                self._rows[symbol]["currency"] = currency if currency == "GBp" else currency.upper()
+
+    def zones(self, symbols_by_order: dict[str, str]) -> Zones:
+        default = market_zone(self._default)
+        by_symbol = {
+            symbol: market_zone(row["market"])
+            for symbol, row in self._rows.items()
+            if row["market"] != self._default and (row.get("_described") or row.get("_in_use"))
+        }
+        by_order = {order: by_symbol[symbol] for order, symbol in symbols_by_order.items() if symbol in by_symbol}
+        return Zones(default, by_symbol, by_order)
+
+    def save(self) -> None:
+        schema = {**INSTRUMENTS.schema, "_described": pl.Boolean(), "_in_use": pl.Boolean()}
+        rows = pl.DataFrame(list(self._rows.values()), schema=schema).sort("symbol")
+        if rows.height and not rows.equals(self._stored):
+            self._draft.replace(INSTRUMENTS, None, rows)
+
+
+def instrument_terms(snapshot: Snapshot) -> pl.DataFrame:
+    """`symbol`, `market`, `currency` and `multiplier`, with the defaults filled in."""
+    terms = snapshot.read(INSTRUMENTS, columns=["symbol", "market", "currency", "multiplier"])
+    defaults = pl.Series(
+        [default_currency(*row) for row in terms.select("symbol", "market").iter_rows()], dtype=pl.String
+    )
+    return terms.with_columns(col("currency").fill_null(defaults), col("multiplier").fill_null(1.0))

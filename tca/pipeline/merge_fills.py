@@ -1,0 +1,69 @@
+"""Fills into the store, none lost and none doubled."""
+
+import datetime
+
+import polars as pl
+from polars import col
+
+from tca.pipeline.merging import apply_matches, without_repeats
+from tca.pipeline.tally import Tally
+from tca.schema import FILL_GROUPS, FILLS
+from tca.store import Draft
+
+GROUP_KEY = ("symbol", "order_id", "side", "account")
+_TRADE = ("time", "quantity", "price")
+_PARTIES = ("order_id", "broker", "account", "venue")
+
+
+def _agree(name: str) -> pl.Expr:
+    """An empty value contradicts nothing."""
+    return (col(name) == col(f"{name}_right")).fill_null(True)
+
+
+def _one_to_one(pairs: pl.DataFrame) -> pl.DataFrame:
+    return pairs.unique("new", keep="first", maintain_order=True).unique("old", keep="first").select("old", "new")
+
+
+def _matches_by_id(old: pl.LazyFrame, new: pl.LazyFrame) -> pl.DataFrame:
+    # Some systems number fills within each order, so under another order an id is the same fill only if it looks it.
+    close_in_time = (col("time") - col("time_right")).abs() <= pl.duration(seconds=1)
+    same_order = _agree("order_id") | (_agree("quantity") & _agree("price") & close_in_time)
+    pairs = old.join(new, on=["fill_id", "symbol", "side"]).filter(_agree("broker"), same_order)
+    return _one_to_one(pairs.sort(~_agree("order_id"), "old", "new").collect())
+
+
+def _matches_by_content(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """Identical rows in one file are all real, so the nth of them in the store is the nth in the new file."""
+    key = ["symbol", "side", *_TRADE, *(name for name in _PARTIES if old[name].count() and new[name].count())]
+    old, new = (rows.with_columns(nth=pl.int_range(pl.len()).over(key)) for rows in (old, new))
+    pairs = old.join(new, on=[*key, "nth"], nulls_equal=True)
+    return pairs.filter(col("fill_id").is_null() | col("fill_id_right").is_null()).select("old", "new")
+
+
+def merge_fills(draft: Draft, date: datetime.date, rows: pl.DataFrame) -> Tally:
+    key = ("fill_id", "order_id", "symbol", "side", "broker")
+    remedy = "Keep the row that is right, or give the two fills different ids."
+    merged = new = without_repeats(FILLS.conform(rows), key, _TRADE, remedy)
+    tally, old = Tally(loaded=new.height), draft.read(FILLS, [date])
+    if old.height:
+        compared = ["fill_id", "symbol", "side", *_TRADE, *_PARTIES]
+        stored, read = old.select(compared).with_row_index("old"), new.select(compared).with_row_index("new")
+        by_id = _matches_by_id(stored.lazy(), read.lazy())
+        by_content = _matches_by_content(
+            stored.join(by_id, on="old", how="anti"), read.join(by_id, on="new", how="anti")
+        )
+        merged, tally = apply_matches(old, new, pl.concat([by_id, by_content]))
+    if tally.loaded:
+        store_fills(draft, date, merged)
+    tally.duplicate += rows.height - new.height
+    return tally
+
+
+def store_fills(draft: Draft, date: datetime.date, fills: pl.DataFrame) -> None:
+    """Each order's fills lie together, in the order of `FILL_GROUPS`."""
+    fills = fills.sort(*GROUP_KEY, "time", maintain_order=True)
+    groups = fills.group_by("date", *GROUP_KEY, maintain_order=True).agg(
+        fills=pl.len().cast(pl.Int64), first_fill=col("time").first(), last_fill=col("time").last()
+    )
+    draft.replace(FILLS, date, fills)
+    draft.replace(FILL_GROUPS, date, FILL_GROUPS.conform(groups))

@@ -1,0 +1,102 @@
+"""A snapshot that is being changed. Nobody else sees it until it is committed."""
+
+import datetime
+import itertools
+import threading
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+import polars as pl
+
+from tca.schema import Table
+from tca.store.durable import durable_file
+from tca.store.manifest import DataFile, Manifest
+from tca.store.snapshot import Snapshot
+
+# Market data is read whole, again and again: lz4 decodes three times as fast as zstd.
+CODEC: pl._typing.ParquetCompression = "lz4"
+ROW_GROUP_ROWS = 2**18
+
+
+class Draft(Snapshot):
+    """Safe to write to from several threads."""
+
+    is_kept = True
+
+    def __init__(self, root: Path, base: Manifest) -> None:
+        super().__init__(root, base)
+        self.transaction = uuid.uuid4().hex[:12]
+        self.fingerprints = dict(base.fingerprints)
+        self.time_zone = base.time_zone
+        self.written: list[DataFile] = []
+        self._extra_columns = dict(base.extra_columns)
+        self._places: dict[DataFile, int] = {}
+        self._serial, self._lock = itertools.count(), threading.Lock()
+
+    def add(
+        self, table: Table, date: datetime.date | None, rows: pl.DataFrame, note: str = "", place: int = 0
+    ) -> DataFile:
+        """A date's files are listed by `place`, then as they were added, so that racing threads leave one order."""
+        name = f"{date or 'all'}-{self.transaction}-{next(self._serial)}.parquet"
+        file = DataFile(table.name, date, f"data/{table.name}/{name}", rows.height)
+        self.written.append(file)
+        self._put(file, rows, note)
+        with self._lock:
+            self._list(file)
+            self._places[file] = place
+            self._files[table.name][date].sort(key=lambda listed: self._places.get(listed, 0))
+            if table.keeps_extras:
+                self._extra_columns[table.name] = sorted(
+                    {*self._extra_columns.get(table.name, ()), *table.extras(rows)}
+                )
+        return file
+
+    def drop(self, files: Iterable[DataFile]) -> None:
+        with self._lock:
+            for file in files:
+                self._files[file.table][file.date].remove(file)
+
+    def replace(self, table: Table, date: datetime.date | None, rows: pl.DataFrame) -> None:
+        self.drop(self.files(table, [date]))
+        if rows.height:
+            self.add(table, date, rows)
+
+    def _put(self, file: DataFile, rows: pl.DataFrame, note: str) -> None:
+        with durable_file(self.root / file.path) as stream:
+            rows.write_parquet(stream, compression=CODEC, row_group_size=ROW_GROUP_ROWS, metadata={"fillscope": note})
+
+    def next_manifest(self) -> Manifest:
+        return msgspec.structs.replace(
+            self.manifest,
+            commit=self.manifest.commit + 1,
+            transaction=self.transaction,
+            time=datetime.datetime.now(datetime.UTC),
+            time_zone=self.time_zone,
+            files=[file for by_date in self._files.values() for files in by_date.values() for file in files],
+            extra_columns=self._extra_columns,
+            fingerprints=self.fingerprints,
+        )
+
+
+class MemoryDraft(Draft):
+    """A draft with no store behind it, so that the Python calls run the same code in a notebook."""
+
+    is_kept = False
+
+    def __init__(self) -> None:
+        super().__init__(Path(), Manifest())
+        self._contents: dict[DataFile, tuple[pl.DataFrame, str]] = {}
+
+    def _put(self, file: DataFile, rows: pl.DataFrame, note: str) -> None:
+        self._contents[file] = rows, note
+
+    def location(self, file: DataFile) -> None:
+        return None
+
+    def scan(self, file: DataFile) -> pl.LazyFrame:
+        return self._contents[file][0].lazy()
+
+    def note(self, file: DataFile) -> str:
+        return self._contents[file][1]
