@@ -1,0 +1,36 @@
+"""The `tca` command. Each command imports what it needs when it runs, so that start-up stays short."""
+
+import sys
+
+import typer
+
+from app.cli.analyze import analyze
+from app.cli.dashboard import dashboard
+from app.cli.demo import demo
+from app.cli.doctor import doctor
+from app.cli.load import load
+from app.cli.report import report
+from app.cli.sql import sql
+from app.cli.status import status
+from app.cli.terminal import printable
+from tca.errors import FillscopeError
+
+REFUSED = 2
+
+cli = typer.Typer(
+    help="Fillscope: what your executions cost, and which of them need explaining. Start with `tca demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (demo, load, analyze, dashboard, report, sql, status, doctor):
+    cli.command()(command)
+
+
+def main() -> None:
+    try:
+        cli(prog_name="tca")
+    except FillscopeError as error:
+        print(printable(" ".join([str(error), *getattr(error, "__notes__", ())])), file=sys.stderr)
+        sys.exit(REFUSED)

@@ -1,0 +1,28 @@
+"""Options that several commands share."""
+
+from datetime import date, datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+StoreOption = Annotated[
+    Path | None, typer.Option("--store", metavar="DIR", help="The store. [default: $TCA_STORE, else ./tca-store]")
+]
+DeviceOption = Annotated[Literal["auto", "cpu", "cuda"], typer.Option(help="Where the kernels run.")]
+PortOption = Annotated[
+    int | None,
+    typer.Option(min=1, max=65535, metavar="N", help="The dashboard's port. [default: the first free from 8501]"),
+]
+
+
+def date_option(flag: str, help: str) -> Any:
+    return typer.Option(flag, formats=["%Y-%m-%d", "%Y%m%d"], metavar="YYYY-MM-DD", help=help)
+
+
+FromOption = Annotated[datetime | None, date_option("--from", "First trading date.")]
+ToOption = Annotated[datetime | None, date_option("--to", "Last trading date.")]
+
+
+def day_of(given: datetime | None) -> date | None:
+    return given.date() if given else None

@@ -1,0 +1,66 @@
+"""What commands print. Results go to standard output; progress and notes go to standard error."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from tca.pipeline.progress import Progress, quiet
+
+if TYPE_CHECKING:
+    from tca.pipeline.analyser import Analysis
+
+SYNTHETIC = "This store holds synthetic sample data."
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Text from a file must not be able to steer the terminal."""
+    return _CONTROL_CHARACTERS.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def say(text: str) -> None:
+    print(printable(text), flush=True)
+
+
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Columns of text to the left and of counts to the right."""
+    rows = list(rows)
+    is_count = [bool(rows) and all(isinstance(row[i], int) for row in rows) for i in range(len(header))]
+    lines = [list(header), *([f"{v:,}" if isinstance(v, int) else str(v or "") for v in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = (c.rjust(w) if right else c.ljust(w) for c, w, right in zip(line, widths, is_count, strict=True))
+        say("  ".join(cells).rstrip())
+
+
+def say_analysis(analysis: "Analysis") -> None:
+    if not analysis.dates:
+        say("No results needed computing.")
+        return
+    first, last = analysis.dates[0], analysis.dates[-1]
+    counts = f"{counted(analysis.orders, 'order')}, {counted(analysis.fills, 'fill')} and {counted(analysis.intervals, 'interval')}"
+    say(f"Analysed {counts} {f'of {first}' if first == last else f'from {first} to {last}'} on {analysis.device}.")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield quiet
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (progress.SpinnerColumn(), progress.TextColumn("{task.description}", markup=False), progress.BarColumn())
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda doing, done, total: bar.update(task, description=printable(doing), completed=done, total=total)

@@ -1,0 +1,1 @@
+"""The same work, as a skilled analyst would write it with other tools."""
