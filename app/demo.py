@@ -1,8 +1,10 @@
 """A store of the synthetic sample desk."""
 
+from typing import cast
+
 from tca.errors import StoreError
 from tca.pipeline.devices import DeviceName
-from tca.pipeline.load import LoadReport, load
+from tca.pipeline.load import LoadReport, Tables, load
 from tca.pipeline.progress import Progress, quiet
 from tca.schema import LOADS
 from tca.store import Store, StorePath
@@ -23,4 +25,4 @@ def build_demo(
     from sample_data import generate_desk
 
     progress("Generating a synthetic desk", 0, 1)
-    return load(store=store, device=device, synthetic=True, progress=progress, **generate_desk().tables())
+    return load(store=store, device=device, synthetic=True, progress=progress, **cast(Tables, generate_desk().tables()))

@@ -48,8 +48,9 @@ def say_analysis(analysis: "Analysis") -> None:
         say("No results needed computing.")
         return
     first, last = analysis.dates[0], analysis.dates[-1]
-    counts = f"{counted(analysis.orders, 'order')}, {counted(analysis.fills, 'fill')} and {counted(analysis.intervals, 'interval')}"
-    say(f"Analysed {counts} {f'of {first}' if first == last else f'from {first} to {last}'} on {analysis.device}.")
+    orders, fills = counted(analysis.orders, "order"), counted(analysis.fills, "fill")
+    dates = f"of {first}" if first == last else f"from {first} to {last}"
+    say(f"Analysed {orders}, {fills} and {counted(analysis.intervals, 'interval')} {dates} on {analysis.device}.")
 
 
 @contextmanager

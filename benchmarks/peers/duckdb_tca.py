@@ -11,6 +11,9 @@ import duckdb
 SEC = 10**9
 BUCKET = 10 * SEC
 HORIZONS = {"50ms": SEC // 20, "1s": SEC, "15s": 15 * SEC, "1m": 60 * SEC, "5m": 300 * SEC}
+_MARKOUTS = ", ".join(
+    f"1e4 * sign_of(side) * (later_{k} - price) / price AS markout_{name}_bps" for k, name in enumerate(HORIZONS, 1)
+)
 
 # Every look-up of a quote goes through one ASOF join, so the 20M quotes are sorted once.
 _PREPARE = f"""
@@ -39,7 +42,7 @@ WITH wide AS (
     FROM looked_up WHERE k < 6 GROUP BY id
 )
 SELECT fills.*, bid, ask, (bid + ask) / 2 AS mid,
-    {", ".join(f"1e4 * sign_of(side) * (later_{k} - price) / price AS markout_{name}_bps" for k, name in enumerate(HORIZONS, 1))},
+    {_MARKOUTS},
     CASE WHEN bid <= ask THEN if(side = 'buy', ask - price, price - bid) END AS price_improvement_per_share,
     CASE WHEN bid <= ask THEN 2e4 * sign_of(side) * (price - mid) / mid END AS effective_spread_bps
 FROM fills JOIN wide USING (f);

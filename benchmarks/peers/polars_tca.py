@@ -73,11 +73,11 @@ def analyse(folder: Path, bucket: int = 10 * SEC) -> dict[str, pl.DataFrame]:
         .collect()
         .lazy()
     )
-    sums = dict(
-        q=c("quantity").sum(),
-        gain=(c("price_improvement_per_share") * c("quantity")).sum(),
-        quoted=c("quantity").filter(usable).sum(),
-    )
+    sums = {
+        "q": c("quantity").sum(),
+        "gain": (c("price_improvement_per_share") * c("quantity")).sum(),
+        "quoted": c("quantity").filter(usable).sum(),
+    }
 
     orders = scan("orders").with_row_index("o")
     ends = pl.concat(

@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 from difflib import get_close_matches
 from functools import cache
+from typing import Any
 
 import polars as pl
 from polars import col
@@ -41,11 +42,10 @@ def market_zone(market: str) -> str:
     return "UTC" if market == "CRYPTO" else str(_calendar_type(market).tz)
 
 
-def _calendar_type(market: str) -> type:
+def _calendar_type(market: str) -> Any:
     from exchange_calendars.calendar_utils import global_calendar_dispatcher
 
-    calendar_type: type = global_calendar_dispatcher._calendar_factories[_ROUND_THE_CLOCK.get(market, market)]
-    return calendar_type
+    return global_calendar_dispatcher._calendar_factories[_ROUND_THE_CLOCK.get(market, market)]
 
 
 def _local(hour: int, zone: str, days_on: int = 0) -> pl.Expr:

@@ -4,6 +4,9 @@ A print's condition and correction are stored as one integer of marks, which dep
 test it against the settings' mask, and never see text.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import polars as pl
 from polars import col
 
@@ -22,14 +25,17 @@ def _correction_mark(code: int) -> int:
     return 1 << (len(CONDITIONS) + min(abs(code), _CORRECTION_CODES - 1))
 
 
+def _marks(trades: pl.DataFrame, name: str, mark: Callable[[Any], int], absent: int) -> pl.Expr:
+    if name not in trades or not trades[name].count():
+        return pl.lit(absent, pl.Int64)
+    marks = {value: mark(value) for value in trades[name].drop_nulls().unique()}
+    return col(name).replace_strict(marks, default=absent, return_dtype=pl.Int64)
+
+
 def print_marks(trades: pl.DataFrame) -> pl.Expr:
     """The `marks` of each print. One without a correction code is an uncorrected one."""
-    marks = pl.lit(0, pl.Int64)
-    for name, mark, absent in (("condition", _condition_marks, ""), ("correction", _correction_mark, 0)):
-        values = trades[name].drop_nulls().unique() if name in trades and trades[name].count() else []
-        known = {value: mark(value) for value in values}
-        marks |= col(name).replace_strict(known, default=mark(absent), return_dtype=pl.Int64) if known else mark(absent)
-    return marks.alias("marks")
+    conditions = _marks(trades, "condition", _condition_marks, 0)
+    return (conditions | _marks(trades, "correction", _correction_mark, _correction_mark(0))).alias("marks")
 
 
 def excluded_marks(settings: Settings) -> int:

@@ -61,7 +61,7 @@ class StoredTicks:
 
     def venue_codes(self, located: pl.DataFrame) -> Array:
         """A small number for the venue of each gathered row. Days with a single stream of quotes are all 0."""
-        codes = np.zeros(located["rows"].sum(), np.int64)
+        codes = np.zeros(int(located["rows"].sum()), np.int64)
         days = located.with_columns(at=col("rows").cum_sum() - col("rows")).filter(col("venues") > 1)
         for (file,), group in days.partition_by("file", as_dict=True).items():
             first, stop = group.select(a=col("start").min(), b=(col("start") + col("rows")).max()).row(0)

@@ -40,7 +40,7 @@ def generic_curve(round_the_clock: bool) -> Array:
 
 
 def expected_curves(symbols: pl.DataFrame, history: pl.DataFrame, most_days: int) -> Array:
-    """A cumulative curve for each row of `symbols` (`symbol`, `round_the_clock`), from `MARKET_DAYS` of earlier dates."""
+    """A cumulative curve for each `symbol`, which may trade `round_the_clock`, from earlier `MARKET_DAYS`."""
     days = (
         history.filter(col("volume") > 0)
         .join(symbols.select("symbol").with_row_index("row"), on="symbol")

@@ -29,6 +29,6 @@ def style() -> pl.Expr:
 
 
 def ranking_benchmark(style: pl.Expr) -> pl.Expr:
-    """The order's own benchmark, else its algo's, else arrival. Shortfall counts as arrival: delay is not the broker's."""
+    """The order's own benchmark, else its algo's, else arrival. Shortfall is arrival: delay is not the broker's."""
     own = _meaning("benchmark", _BENCHMARKS).replace("is", "arrival").fill_null(col("benchmark"))
     return pl.coalesce(own, pl.when(style.is_in(["vwap", "twap", "close"])).then(style), pl.lit("arrival"))

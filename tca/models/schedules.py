@@ -38,7 +38,7 @@ def schedule_source(style: pl.Expr, is_loaded: pl.Expr) -> pl.Expr:
 def build_schedules(
     orders: pl.DataFrame, points: pl.DataFrame, history: pl.DataFrame, tape: Tape, settings: Settings
 ) -> Schedules:
-    """`points` are the loaded schedules by `_order` and time, and `history` is `MARKET_DAYS` before the orders' date."""
+    """`points` are the loaded schedules by `_order` and time, and `history` is `MARKET_DAYS` of earlier dates."""
     device = tape.device
     round_the_clock = (col("close") - col("open")).max() > pl.duration(hours=_ROUND_THE_CLOCK_HOURS)
     symbols = tape.days.group_by("symbol", maintain_order=True).agg(round_the_clock=round_the_clock)

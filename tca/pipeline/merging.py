@@ -32,7 +32,7 @@ def without_repeats(rows: pl.DataFrame, key: Sequence[str], terms: Sequence[str]
 def apply_matches(old: pl.DataFrame, new: pl.DataFrame, matches: pl.DataFrame) -> tuple[pl.DataFrame, Tally]:
     """Stored rows and new ones together; `matches` pairs the row numbers, `old` and `new`, that are the same thing.
 
-    A new row that says nothing new is a duplicate. Otherwise it takes the old one's place, keeping what it leaves empty.
+    A new row that says nothing new is a duplicate. Otherwise it replaces the old one, but for what it leaves empty.
     """
     both = pl.concat([old, new], how="diagonal")
     before, after = both[matches["old"]], both[matches["new"] + old.height]
