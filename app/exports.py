@@ -72,6 +72,6 @@ def write_query(rows: DuckDBPyRelation, path: Path) -> int:
                 return write_csv(rows, stream)
         from app.workbook import write_table
 
-        frame = _flat(rows).pl()
+        frame: pl.DataFrame = _flat(rows).pl()
         write_table(draft, frame)
         return frame.height

@@ -58,7 +58,7 @@ class Device(ABC):
 
     def __init__(self) -> None:
         self._compiled: dict[Kernel[Any], Any] = {}
-        self._compiling = threading.Lock()
+        self._lock = threading.Lock()
 
     def put(self, array: Any) -> Array:
         """`array` on this device, without a copy if it is there already."""
@@ -75,7 +75,7 @@ class Device(ABC):
             signature.check(name, hint, value)
         if items == 0:
             return
-        with self._compiling:
+        with self._lock:
             if kernel not in self._compiled:
                 self._compiled[kernel] = self._compile(kernel)
         self._launch(self._compiled[kernel], items, args)
@@ -175,7 +175,9 @@ class Cuda(Device):
 
     def _launch(self, compiled: Any, items: int, args: tuple[Any, ...]) -> None:
         # CuPy and Numba both queue on the default stream, so no synchronisation is needed between them.
-        compiled[-(-items // _THREADS_PER_BLOCK), _THREADS_PER_BLOCK](items, tuple(map(self._adopt, args)))
+        # The lock is held only to queue: two threads loading one kernel at once crash numba-cuda.
+        with self._lock:
+            compiled[-(-items // _THREADS_PER_BLOCK), _THREADS_PER_BLOCK](items, tuple(map(self._adopt, args)))
 
     def _adopt(self, value: Any) -> Any:
         if isinstance(value, tuple):

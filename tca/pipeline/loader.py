@@ -10,11 +10,11 @@ from tca.ingest import Source
 from tca.market.sessions import Sessions
 from tca.pipeline.instruments import Instruments
 from tca.pipeline.merge_fills import merge_fills
-from tca.pipeline.merge_orders import check_schedule, merge_order_events, merge_orders
+from tca.pipeline.merge_orders import merge_order_events, merge_orders
 from tca.pipeline.merge_ticks import merge_ticks
 from tca.pipeline.progress import Progress
 from tca.pipeline.tally import Tally
-from tca.schema import FILLS, INPUT_TABLES, INSTRUMENTS, LOADS, ORDERS, QUOTES, SCHEDULE, SESSIONS, TRADES
+from tca.schema import FILLS, INPUT_TABLES, INSTRUMENTS, LOADS, ORDERS, QUOTES, SESSIONS, TRADES
 from tca.store import Draft
 
 _OTHER_ORDER_TIMES = ("start_time", "end_time", "done_time", "decision_time")
@@ -77,8 +77,6 @@ class Loader:
             return tally
         # These name no symbol, and so no market: they are filed by UTC date.
         events = pl.concat(batches).with_columns(date=col("time").dt.date())
-        if table is SCHEDULE:
-            check_schedule(events, source.name)
         for rows in events.partition_by("date"):
             tally += merge_order_events(draft, table, rows["date"][0], rows)
         return tally

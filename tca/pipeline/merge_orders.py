@@ -3,9 +3,7 @@
 import datetime
 
 import polars as pl
-from polars import col
 
-from tca.errors import InputError
 from tca.pipeline.merging import apply_matches, without_repeats
 from tca.pipeline.tally import Tally
 from tca.schema import ORDERS, SCHEDULE, Table
@@ -27,16 +25,6 @@ def merge_orders(draft: Draft, date: datetime.date, rows: pl.DataFrame) -> Tally
         draft.replace(ORDERS, date, merged.sort("symbol", "arrival_time", "order_id"))
     tally.duplicate += rows.height - new.height
     return tally
-
-
-def check_schedule(rows: pl.DataFrame, source: str) -> None:
-    """Within a day, a schedule that falls is one given for each slice rather than to date."""
-    same_day = col("time").diff() < pl.duration(hours=12)
-    falls = (same_day & (col("scheduled_quantity").diff() < 0)).over("order_id")
-    for row in rows.sort("time", maintain_order=True).filter(falls).head(1).iter_rows(named=True):
-        problem = f"the schedule of order {row['order_id']} falls to {row['scheduled_quantity']:g}."
-        remedy = "Give the quantity due in all by each time, not each slice's own."
-        raise InputError(source, problem, remedy, line=row["source_line"], column="scheduled_quantity")
 
 
 def merge_order_events(draft: Draft, table: Table, date: datetime.date, rows: pl.DataFrame) -> Tally:

@@ -28,4 +28,5 @@ def sql(query: str, store: StorePath = None, *, params: Sequence[Any] | None = N
     """The result of `query` on the store's latest commit."""
     with connect(store) as db, refusing_bad_sql():
         relation = db.sql(query, params=params)
-        return pl.DataFrame() if relation is None else relation.pl()
+        rows: pl.DataFrame = pl.DataFrame() if relation is None else relation.pl()
+        return rows

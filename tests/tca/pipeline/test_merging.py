@@ -1,0 +1,134 @@
+"""Nothing lost, nothing doubled."""
+
+import polars as pl
+import pytest
+
+import tca
+from tca.pipeline import merge_ticks
+from tests.desks import assert_same_results, fills, small_desk
+
+
+@pytest.fixture
+def store(tmp_path):
+    return tmp_path / "store"
+
+
+def filled(store):
+    return tca.sql("SELECT count(*) AS fills, sum(quantity) AS quantity FROM fill_tca", store).row(0)
+
+
+def test_loading_everything_again_changes_nothing(store):
+    tca.load(store=store, **small_desk())
+    again = tca.load(store=store, **small_desk())
+    assert again.loads["rows_loaded"].sum() == 0
+    assert again.loads["rows_duplicate"].sum() == sum(rows.height for rows in small_desk().values())
+    assert again.analysis.dates == []
+
+
+def test_one_fill_from_two_sources_counts_once_and_keeps_what_either_knew(store):
+    tca.load(store=store, fills=fills({"fill_id": "E1", "order_id": "A", "fees": 1.5}))
+    tca.load(store=store, fills=fills({"fill_id": "E1", "broker": "B", "venue": "V"}))
+    assert tca.sql("SELECT order_id, fees, broker, venue FROM fills", store).rows() == [("A", 1.5, "B", "V")]
+
+
+def test_a_later_file_corrects_a_fill(store):
+    tca.load(store=store, fills=fills({"fill_id": "E1", "order_id": "A"}))
+    report = tca.load(store=store, fills=fills({"fill_id": "E1", "order_id": "A", "quantity": 90.0}))
+    assert report.loads["rows_replaced"].item() == 1
+    assert filled(store) == (1, 90)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [{"broker": "C"}, {"side": "sell"}, {"order_id": "B", "time": "11:00:00"}],
+    ids=["counterparty", "side of a cross", "numbered within each order"],
+)
+def test_a_shared_id_does_not_make_two_fills_one(store, other):
+    first = {"fill_id": "1", "order_id": "A", "broker": "B"}
+    tca.load(store=store, fills=fills(first))
+    tca.load(store=store, fills=fills(first | other))
+    assert filled(store) == (2, 200)
+
+
+def test_an_id_starts_afresh_each_day(store):
+    tca.load(store=store, fills=[fills({"fill_id": "1"}), fills({"fill_id": "1"}, day="2024-03-15")])
+    assert filled(store) == (2, 200)
+
+
+def test_without_ids_the_largest_count_in_any_file_stands(store):
+    for copies, expected in [(2, 2), (1, 2), (3, 3)]:
+        tca.load(store=store, fills=fills(*[{}] * copies))
+        assert filled(store) == (expected, 100 * expected)
+
+
+def test_one_id_with_two_prices_in_one_file_is_refused(store):
+    with pytest.raises(tca.InputError, match=r'row 2, column "fill_id": "1" was given with other values'):
+        tca.load(store=store, fills=fills({"fill_id": "1"}, {"fill_id": "1", "price": 11.0}))
+
+
+def test_overlapping_tick_files_make_the_whole(store, tmp_path):
+    desk = small_desk()
+    tca.load(store=tmp_path / "whole", **desk)
+    tca.load(store=store, **{name: rows for name, rows in desk.items() if name not in ("trades", "quotes")})
+    for name in ("trades", "quotes"):
+        ticks = desk[name].sort("time", maintain_order=True)
+        tca.load(store=store, **{name: ticks[ticks.height // 3 :]})
+        tca.load(store=store, **{name: ticks[: ticks.height // 2]})
+        assert tca.sql(f"SELECT count(*) FROM {name}", store).item() == ticks.height
+    assert_same_results(store, tmp_path / "whole")
+
+
+def test_a_file_cut_among_equal_stamps_does_not_change_which_quote_is_last(store):
+    quotes = pl.DataFrame({"symbol": "X", "time": "2024-03-14 09:59:00", "bid": [9.1, 9.2, 9.3], "ask": 10.0})
+    tca.load(store=store, quotes=quotes[1:2], fills=fills({}))
+    tca.load(store=store, quotes=quotes)
+    assert tca.sql("SELECT bid FROM fill_tca", store).item() == 9.3
+
+
+def test_ticks_are_merged_a_few_symbols_at_a_time(store, tmp_path, monkeypatch):
+    desk = small_desk()
+    tca.load(store=tmp_path / "whole", **desk)
+    monkeypatch.setattr(merge_ticks, "_ROWS_AT_ONCE", 1000)
+    morning = pl.col("time").dt.hour() < 17
+    tca.load(store=store, **desk | {"quotes": [desk["quotes"].filter(~morning), desk["quotes"].filter(morning)]})
+    assert_same_results(store, tmp_path / "whole")
+
+
+def test_many_small_tick_files_are_joined(store):
+    files = [
+        pl.DataFrame({"symbol": f"S{i}", "time": "2024-03-14 10:00", "price": [1.0], "size": 1}) for i in range(30)
+    ]
+    tca.load(store=store, trades=files)
+    assert tca.sql("SELECT count(*), count(DISTINCT symbol) FROM trades", store).row(0) == (30, 30)
+    assert len(list((store / "data" / "trades").iterdir())) < 10
+
+
+def test_a_new_schedule_replaces_the_old_one(store):
+    def points(*due):
+        return pl.DataFrame(
+            {"order_id": "A", "time": [f"2024-03-14 {t}" for t, _ in due], "scheduled_quantity": [q for _, q in due]}
+        )
+
+    tca.load(store=store, schedule=points(("10:00", 50), ("11:00", 100)))
+    tca.load(store=store, schedule=points(("10:30", 10), ("11:00", 100)))
+    assert tca.sql("SELECT scheduled_quantity FROM schedule", store).to_series().to_list() == [10, 100]
+
+
+def test_extra_columns_of_different_files_are_all_kept(store):
+    tca.load(store=store, fills=fills({"Desk": "Asia"}))
+    tca.load(store=store, fills=fills({'it\'s "odd"': "007"}, day="2024-03-15"))
+    rows = tca.sql("FROM fill_tca ORDER BY date", store)
+    assert rows.select(rows.columns[-2:]).rows() == [("Asia", None), (None, "007")]
+
+
+def test_a_blotter_names_its_currencies(store):
+    tca.load(store=store, fills=fills({"symbol": "A", "currency": "usd"}, {"symbol": "B", "currency": "CAD"}))
+    assert tca.sql("SELECT symbol, currency FROM order_tca ORDER BY 1", store).rows() == [("A", "USD"), ("B", "CAD")]
+
+
+def test_a_symbol_keeps_its_market(store):
+    tca.load(store=store, fills=fills({}), market="XTKS")
+    tca.load(store=store, fills=fills({}, day="2024-03-15"))
+    assert tca.sql("SELECT DISTINCT hour(time), time_zone FROM fill_tca", store).rows() == [(10, "Asia/Tokyo")]
+    with pytest.raises(tca.InputError, match="already loaded with the hours and zone of XTKS"):
+        tca.load(store=store, fills=fills({}), market="XLON")
