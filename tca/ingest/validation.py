@@ -116,10 +116,11 @@ class Validator:
         marks = [columns[name] for name in ("time", "arrival_time", "side") if name in self.positions]
         timeless = pl.select(pl.all_horizontal(mark.is_null() for mark in marks) if marks else False).to_series()
         kinds = find_furniture(chunk, self.reader.header, timeless)
-        for kind, words in (("total", "totals"), ("header", "repeated column names")):
+        place = "line" if self.reader.header_line else "row"
+        for kind, words in (("total", "totals"), ("header", "repeated column names"), ("empty", "empty cells")):
             lines = chunk.line_numbers().filter(kinds[kind])
-            if len(lines):
-                place = "line" if self.reader.header_line else "row"
+            # An empty line of text is no row at all.
+            if len(lines) and (kind, place) != ("empty", "line"):
                 more = f" and {len(lines) - 1:,} more" if len(lines) > 1 else ""
                 self.context.note(f"Skipped {words} on {place} {lines[0]}{more}.")
         return kinds["empty"] | kinds["total"] | kinds["header"]

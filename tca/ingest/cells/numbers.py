@@ -48,8 +48,8 @@ def read_rates(cells: pl.Series, context: Context, checks: Checks) -> pl.Series:
 
 
 def read_counts(cells: pl.Series, context: Context, checks: Checks) -> pl.Series:
-    if cells.dtype.is_signed_integer():
-        return cells.cast(pl.Int64)
+    if cells.dtype == pl.Int64:
+        return cells
     numbers = read_numbers(cells, context, checks)
     counts = numbers.cast(pl.Int64, strict=False)
     checks.refuse(numbers.ne_missing(counts), cells.name, "{value} is not a whole number.", "Correct the cell.")

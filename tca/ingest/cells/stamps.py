@@ -45,13 +45,23 @@ def parse_uniform(text: pl.Series) -> pl.Series:
         layout = f"%Y{mark}%m{mark}%d{gap}%H:%M:%S%.f" + ("Z" if zone == "Z" else "%#z" if zone else "")
         parse = cell.str.to_datetime(layout, time_unit="ns", time_zone=zone and "UTC", strict=False, cache=False)
     elif _CLOCK.fullmatch(first):
-        parse = cell.str.to_time("%H:%M:%S%.f", strict=False, cache=False)
+        parse = _to_time(cell)
     elif first.isdigit() and len(first) in (10, 13, 16, 19):
         parse = cell.cast(pl.Int64, strict=False)
     else:
         return text
     parsed = text.to_frame().lazy().select(parse).collect().to_series()
     return parsed if parsed.null_count() == text.null_count() else text
+
+
+def split_uniform(text: pl.Series) -> tuple[pl.Series, pl.Series] | None:
+    """Times of day and the text of their dates, if every cell is like `14/03/2024 09:30:00`. For ticks too."""
+    date, _, clock = str(text.drop_nulls().first()).partition(" ")
+    if not (date and _CLOCK.fullmatch(clock)):
+        return None
+    halves = pl.first().str.splitn(" ", 2).struct
+    dates, clocks = text.to_frame().lazy().select(halves[0], _to_time(halves[1])).collect()
+    return (clocks.alias(text.name), dates.alias(text.name)) if clocks.null_count() == text.null_count() else None
 
 
 def split_stamps(text: pl.Series) -> pl.DataFrame:
@@ -89,6 +99,10 @@ def split_stamps(text: pl.Series) -> pl.DataFrame:
         .when(clock.is_not_null(), pl.col("zone") != "")
         .then("zone"),
     ).collect()
+
+
+def _to_time(cell: pl.Expr) -> pl.Expr:
+    return cell.str.to_time("%H:%M:%S%.f", strict=False, cache=False)
 
 
 def _billionths(digits: str) -> pl.Expr:

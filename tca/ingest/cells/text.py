@@ -9,6 +9,8 @@ from tca.ingest.checks import Checks
 
 # Fixed-width exports pad with NUL, and files joined end to end keep their byte-order marks.
 _PADDING = " \t\r\n\0\u00a0\u202f\u3000\u200b\ufeff"
+# Printable ASCII with no space at either end and no = in front.
+_PLAINLY_CLEAN = r"^[!-<>-~]([ -~]*[!-~])?$"
 _EXACT_FLOATS = 2.0**53
 
 NO_VALUE = ("", "-", "--", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", r"\n", "0n", "0np")
@@ -62,8 +64,9 @@ def map_distinct(text: pl.Series, read: Callable[[str], Any], dtype: pl.DataType
 
 
 def _is_clean(text: pl.Series) -> bool:
-    distinct = text.unique()
-    return distinct.equals(_cleaned(distinct))
+    repeats = text.head(1000).n_unique() < 500
+    values = text.unique() if repeats else text
+    return bool(values.str.contains(_PLAINLY_CLEAN).all()) or values.equals(_cleaned(values))
 
 
 def _cleaned(text: pl.Series) -> pl.Series:

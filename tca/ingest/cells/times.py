@@ -10,8 +10,8 @@ import polars as pl
 
 from tca.ingest.cells.context import Context
 from tca.ingest.cells.dates import EPOCH, read_days
-from tca.ingest.cells.stamps import DAY, EPOCH_UNITS, SECOND, parse_uniform, split_stamps
-from tca.ingest.cells.text import map_distinct, read_text
+from tca.ingest.cells.stamps import DAY, EPOCH_UNITS, SECOND, parse_uniform, split_stamps, split_uniform
+from tca.ingest.cells.text import as_text, map_distinct, read_text
 from tca.ingest.checks import Checks
 from tca.ingest.timezones import is_zone, to_utc
 from tca.schema import UTC_TIME
@@ -43,6 +43,8 @@ class TimeReader:
         """`dates` date the cells that are times of day. In an end, a date alone means the end of that day."""
         if cells.dtype == pl.String:
             cells = parse_uniform(cells)
+        if cells.dtype == pl.String:
+            cells, dates = split_uniform(cells) or (cells, dates)
         if cells.dtype.is_integer():
             cells = _from_epoch(cells)
         if isinstance(cells.dtype, pl.Datetime):
@@ -99,12 +101,13 @@ class TimeReader:
         if cells.dtype == pl.Date or cells.dtype == pl.Datetime:
             return cells.dt.date().to_physical().cast(pl.Int64)
         # A column of dates has few values, so each is read once.
+        cells = as_text(cells)
         distinct = cells.unique(maintain_order=True)
         own = Checks()
         parts = split_stamps(read_text(distinct))
         days = read_days(parts["date"].alias(cells.name), self.context, own).fill_null(parts["day"])
         unread = parts["date"].is_not_null() & days.is_null()
-        own.refuse(unread, cells.name, "{value} is not a date that can be read.", "Write it like 2024-03-14.")
+        own.refuse(unread, cells.name, "{value} has no date that can be read.", "Write dates like 2024-03-14.")
         index = cells.replace_strict(distinct, pl.int_range(len(distinct), eager=True), return_dtype=pl.Int64)
         for fault in (fault.gather(index) for fault in own.faults):
             self.checks.refuse(fault.rows & needed, cells.name, fault.problem, fault.remedy)

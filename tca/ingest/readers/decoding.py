@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import math
 import zlib
 from collections.abc import Generator
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from tca.errors import InputError
 
 _GZIP = b"\x1f\x8b"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def not_text(name: str) -> InputError:
@@ -35,7 +37,11 @@ def text_blocks(path: Path, name: str, size: int) -> Generator[bytes, None, None
 def _as_utf8(block: bytes, name: str) -> bytes:
     import charset_normalizer
 
-    text = charset_normalizer.from_bytes(block, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # The library scores text as prose, and so took the € of a table of numbers in UTF-8 for cp1252.
+    # With one character to score and no threshold, the first encoding that decodes the whole block wins.
+    text = charset_normalizer.from_bytes(
+        block, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS
+    ).best()
     if text is None:
         raise not_text(name)
     return str(text).encode()

@@ -5,7 +5,8 @@ give line numbers, so any other block goes to the standard library's parser, whi
 """
 
 import csv
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -40,7 +41,7 @@ class DelimitedReader(Reader):
     def chunks(self, wanted: Wanted) -> Iterator[Chunk]:
         schema = self._text | {str(position): dtype for position, dtype in wanted.items()}
         line, unfinished = self._first_line, b""
-        for index, block in enumerate(text_blocks(self.path, self.name, BLOCK_BYTES)):
+        for index, block in enumerate(_read_ahead(text_blocks(self.path, self.name, BLOCK_BYTES))):
             block = _skip_lines(block, line - 1) if index == 0 else unfinished + block
             cells = self._parse_regular(block, schema)
             if cells is None:
@@ -53,14 +54,17 @@ class DelimitedReader(Reader):
 
     def _parse_regular(self, block: bytes, schema: dict[str, pl.DataType]) -> pl.DataFrame | None:
         """The block's cells, or None unless each line is exactly one row."""
-        quoted = b'"' in block
-        if quoted and (_count(block, '"') % 2 or f'{self._separator} "'.encode() in block):
+        quoted, newlines = b'"' in block, _count(block, "\n")
+        if b"\r" in block and _count(block, "\r") != newlines:
+            return None
+        # Polars does not see a quote that follows a space.
+        if quoted and (_count(block, '"') % 2 or b' "' in block):
             return None
         try:
             cells = pl.read_csv(block, has_header=False, separator=self._separator, schema=schema)
         except (pl.exceptions.PolarsError, OSError):
             return None if schema == self._text else self._parse_regular(block, dict(self._text))
-        if len(cells) != _count(block, "\n") + (not block.endswith(b"\n")):
+        if len(cells) != newlines + (not block.endswith(b"\n")):
             return None
         if cells.to_series(-1).has_nulls() and not self._all_rows_are_full(block, cells, quoted):
             return None
@@ -105,6 +109,15 @@ class DelimitedReader(Reader):
     def _bad_quotes(self, line: int) -> InputError:
         problem = "a quoted cell is not closed, has text after its closing quote, or is too long."
         return InputError(self.name, problem, 'Close the quote, and write a quote inside a cell as "".', line=line)
+
+
+def _read_ahead(blocks: Generator[bytes, None, None]) -> Iterator[bytes]:
+    """Reading and unzipping use one core, so they run while the block before is parsed."""
+    with closing(blocks), ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, blocks, b"")
+        while block := coming.result():
+            coming = pool.submit(next, blocks, b"")
+            yield block
 
 
 def _skip_lines(block: bytes, count: int) -> bytes:
