@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gpu_kernels.arrays import Bools, Floats, FloatTable, Ints
 from gpu_kernels.backend import helper, kernel
-from gpu_kernels.hours import Hours
+from gpu_kernels.hours import Hours, is_regular, period_bounds
 from gpu_kernels.marks import CLOSING, OPENING
 from gpu_kernels.prints import Auctions, Prints, auction_price, is_eligible
 from gpu_kernels.quote_time import sum_quotes
@@ -23,11 +23,16 @@ class Benchmarks(NamedTuple):
 
 
 @helper
+def _mid_as_period_opens(hours: Hours, quotes: Quotes, period: int, until: int) -> float:
+    """The period's first mid, if it comes soon or by `until`."""
+    opens, closes = period_bounds(hours, period, False)
+    return first_mid(quotes, period >> 1, opens, min(max(until, opens + STALE_AFTER), closes))
+
+
+@helper
 def _opening_price(hours: Hours, quotes: Quotes, prints: Prints, auctions: Auctions, day: int, until: int) -> float:
     price = auction_price(prints, auctions, day, OPENING)
-    if math.isnan(price):
-        return first_mid(quotes, day, hours.open[day], max(until, hours.open[day] + STALE_AFTER))
-    return price
+    return _mid_as_period_opens(hours, quotes, 2 * day, until) if math.isnan(price) else price
 
 
 @helper
@@ -41,7 +46,7 @@ def _closing_price(hours: Hours, quotes: Quotes, prints: Prints, auctions: Aucti
     reaches_close = prints.time[prints.offsets[day + 1] - 1] >= close - STALE_AFTER
     if reaches_close or stands(quotes, day, quote_row(quotes, day, close), close):
         for row in range(last_at_or_before(prints.time, first, prints.offsets[day + 1], close), first - 1, -1):
-            if prints.time[row] >= hours.open[day] and is_eligible(prints, row):
+            if is_regular(hours, day, prints.time[row]) and is_eligible(prints, row):
                 return float(prints.price[row])
     return math.nan
 
@@ -54,9 +59,12 @@ def _twap(hours: Hours, quotes: Quotes, blocks: FloatTable, windows: Windows, or
         day = period >> 1
         since, until = window_span(hours, windows, order, period)
         if since < until:
-            if not stands(quotes, day, quote_row(quotes, day, until), until):
+            first, stop = quotes.offsets[day], quotes.offsets[day + 1]
+            if first == stop or until - quotes.time[stop - 1] > STALE_AFTER:
                 return math.nan
-            if quotes.time[quotes.offsets[day]] > max(since, hours.open[day]) + STALE_AFTER:
+            # On the clock, a later day starts the evening before, and its quotes need only begin by its open.
+            needed_from = since if period == windows.first_period[order] else max(since, int(hours.open[day]))
+            if quotes.time[first] > needed_from + STALE_AFTER:
                 return math.nan
             sums = sum_quotes(quotes, blocks, day, since, until)
             area, covered = area + sums[0], covered + sums[1]
@@ -87,7 +95,7 @@ def order_benchmarks(
             if begins == hours.open[first_day]:
                 arrival = _opening_price(hours, quotes, prints, auctions, first_day, ends)
             elif begins == hours.break_end[first_day] < hours.close[first_day]:
-                arrival = first_mid(quotes, first_day, begins, max(ends, begins + STALE_AFTER))
+                arrival = _mid_as_period_opens(hours, quotes, 2 * first_day + 1, ends)
         if assumed_end[order]:
             ends = max(ends, hours.close[last_day])
         out.arrival_price[order] = arrival

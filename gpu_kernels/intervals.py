@@ -94,7 +94,7 @@ def _schedule_length(hours: Hours, windows: Windows, schedules: Schedules, order
         if since < until or (since == until and period <= windows.last_period[order]):
             time += until - since
             if schedules.kind[order] == VWAP:
-                volume += volume_weight(hours, schedules, order, period >> 1, since, until)
+                volume += volume_weight(hours, schedules, order, period >> 1, since, until, True)
     return time, volume
 
 
@@ -152,7 +152,8 @@ def walk_intervals(
                 else:
                     passed = (earlier_time + right - since) / all_time if all_time > 0 else 1.0
                     if all_expected > 0.0:  # Where no volume is expected, VWAP goes by time.
-                        expected = earlier_expected + volume_weight(hours, schedules, order, day, since, through)
+                        weight = volume_weight(hours, schedules, order, day, since, right, through == right)
+                        expected = earlier_expected + weight
                         passed = expected / all_expected
                     due = simulated_quantity(schedules, order, min(passed, 1.0), market_to_date[0])
 

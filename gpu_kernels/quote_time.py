@@ -9,7 +9,7 @@ import math
 from gpu_kernels.arrays import Floats, FloatTable
 from gpu_kernels.backend import helper, kernel
 from gpu_kernels.hours import Hours, period_bounds, trading_time
-from gpu_kernels.quotes import Quotes, is_quoted, mid_of, quote_row
+from gpu_kernels.quotes import STALE_AFTER, Quotes, is_quoted, mid_of, quote_row
 
 BLOCK_ROWS = 128
 SUMS_PER_BLOCK = 3
@@ -67,6 +67,6 @@ def crossed_rates(
         for period in range(2 * day, 2 * day + 2):
             since, until = period_bounds(hours, period, False)
             if since < until and quotes.offsets[day] < quotes.offsets[day + 1]:
-                until = min(until, quotes.time[quotes.offsets[day + 1] - 1])
+                until = min(until, quotes.time[quotes.offsets[day + 1] - 1] + STALE_AFTER)
                 crossed += sum_quotes(quotes, blocks, day, min(since, until), until)[2]
         out[day] = crossed / trading_time(hours, day, hours.close[day])

@@ -57,10 +57,11 @@ def mid_on(quotes: Quotes, day: int, time: int) -> float:
 
 @helper
 def first_mid(quotes: Quotes, day: int, since: int, until: int) -> float:
-    """The mid of the first usable quote stamped from `since` to `until`."""
-    for row in range(quote_row(quotes, day, since - 1) + 1, quote_row(quotes, day, until) + 1):
+    """The mid of the first usable quote stamped from `since` to `until`. Among equal stamps only the last counts."""
+    last = quote_row(quotes, day, until)
+    for row in range(quote_row(quotes, day, since - 1) + 1, last + 1):
         mid = mid_of(quotes.bid[row], quotes.ask[row])
-        if not math.isnan(mid):
+        if not math.isnan(mid) and (row == last or quotes.time[row] < quotes.time[row + 1]):
             return mid
     return math.nan
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from gpu_kernels.arrays import Floats, FloatTable, Ints
 from gpu_kernels.backend import helper
-from gpu_kernels.hours import Hours
+from gpu_kernels.hours import Hours, trading_time
 from gpu_kernels.search import last_at_or_before
-from gpu_kernels.volume_curve import expected_volume
+from gpu_kernels.volume_curve import expected_share
 
 NONE, LOADED, TWAP, VWAP, POV, IS = range(6)
 
@@ -43,10 +43,13 @@ def almgren_chriss(urgency: float, passed: float) -> float:
 
 
 @helper
-def volume_weight(hours: Hours, schedules: Schedules, order: int, day: int, since: int, through: int) -> float:
-    """The volume expected from `since` to `through`, both included."""
-    before = expected_volume(hours, day, schedules.curves, schedules.curve[order], since - 1)
-    return expected_volume(hours, day, schedules.curves, schedules.curve[order], through) - before
+def volume_weight(
+    hours: Hours, schedules: Schedules, order: int, day: int, since: int, until: int, inclusive: bool
+) -> float:
+    """The volume expected from `since` to `until`: exactly zero where the curve is level, and less on a half day."""
+    before = expected_share(hours, day, schedules.curves, schedules.curve[order], since, False)
+    after = expected_share(hours, day, schedules.curves, schedules.curve[order], until, inclusive)
+    return (after - before) * trading_time(hours, day, hours.close[day])
 
 
 @helper

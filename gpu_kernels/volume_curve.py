@@ -13,6 +13,12 @@ PARTS = 78
 CURVE_POINTS = PARTS + 2
 
 
+@helper
+def _parts_passed(passed: int, length: int) -> float:
+    """Multiplied first, which makes the edge of a part a whole number exactly."""
+    return PARTS * passed / length
+
+
 @kernel
 def bin_volume(
     start: int, stop: int, step: int, hours: Hours, prints: Prints, curves: FloatTable, value: Floats
@@ -21,12 +27,12 @@ def bin_volume(
     for day in range(start, stop, step):
         for point in range(CURVE_POINTS):
             curves[day, point] = 0.0
-        parts_per_time, total = PARTS / trading_time(hours, day, hours.close[day]), 0.0
+        length, total = trading_time(hours, day, hours.close[day]), 0.0
         for row in range(prints.offsets[day], prints.offsets[day + 1]):
             marks, time = prints.marks[row], prints.time[row]
             if not is_eligible(prints, row) or not (marks & AUCTION or is_regular(hours, day, time)):
                 continue
-            point = 1 + min(int(trading_time(hours, day, time) * parts_per_time), PARTS - 1)
+            point = 1 + min(int(_parts_passed(trading_time(hours, day, time), length)), PARTS - 1)
             point = 0 if marks & OPENING else CURVE_POINTS - 1 if marks & CLOSING else point
             curves[day, point] += prints.size[row]
             total += prints.size[row] * prints.price[row]
@@ -34,13 +40,13 @@ def bin_volume(
 
 
 @helper
-def expected_volume(hours: Hours, day: int, curves: FloatTable, curve: int, through: int) -> float:
-    """Volume expected up to and including a time, from a cumulative curve. A half day expects less of it."""
+def expected_share(hours: Hours, day: int, curves: FloatTable, curve: int, time: int, inclusive: bool) -> float:
+    """The share of the day's volume expected by a time, from a cumulative curve. An auction then needs `inclusive`."""
+    through = time if inclusive else time - 1
     if through < hours.open[day]:
         return 0.0
-    length = trading_time(hours, day, hours.close[day])
     if through >= hours.close[day]:
-        return float(length * curves[curve, CURVE_POINTS - 1])
-    position = PARTS * (trading_time(hours, day, through) / length)
-    part = min(int(position), PARTS - 1)
-    return float(length * (curves[curve, part] + (position - part) * (curves[curve, part + 1] - curves[curve, part])))
+        return float(curves[curve, CURVE_POINTS - 1])
+    position = _parts_passed(trading_time(hours, day, time), trading_time(hours, day, hours.close[day]))
+    part = int(position)
+    return float(curves[curve, part] + (position - part) * (curves[curve, part + 1] - curves[curve, part]))

@@ -46,15 +46,18 @@ def interval_count(since: int, until: int, interval: int) -> int:
 @helper
 def _find_start(hours: Hours, orders: Instructions, order: int) -> tuple[int, int]:
     asked, first_fill = int(orders.start[order]), int(orders.first_fill[order])
-    # An order that is stamped with its closing-auction fill seems to arrive after the close.
-    if asked == NO_TIME or first_fill == hours.close[orders.first_day[order]] < asked:
+    close = int(hours.close[orders.first_day[order]])
+    traded_by_close = NO_TIME < first_fill <= close
+    if asked == NO_TIME:
         asked = first_fill
+    elif traded_by_close:  # An order that is stamped with its closing-auction fill seems to arrive after the close.
+        asked = min(asked, close)
     found, start = 0, NO_TIME
     for period in range(2 * orders.first_day[order], 2 * orders.last_day[order] + 2):
         since, until = period_bounds(hours, period, orders.on_clock[order])
         if since <= until:
             found, start = period, min(max(asked, since), until)
-            if asked < until or asked == until == first_fill:
+            if asked < until or asked == until == first_fill or (traded_by_close and until == close):
                 break
     return found, start
 

@@ -50,6 +50,7 @@ def measure_fills(fills: pl.DataFrame, tape: Tape) -> pl.DataFrame:
         _against_tape(fills, tape)
         .with_columns(
             pl.when(~at_close).then(col(_MARKOUTS)),
+            _own_quote=~col("_has_quotes") & col("bid").is_not_null(),
             notional=units * col("price").abs(),
             price_improvement_per_share=pl.when(has_spread, ~in_auction).then(improvement),
             effective_spread_bps=pl.when(has_spread).then(2 * cost_bps(col("price"), col("mid"))),
@@ -63,7 +64,7 @@ def measure_fills(fills: pl.DataFrame, tape: Tape) -> pl.DataFrame:
         auction=in_auction,
         outside_hours=col("_outside_hours"),
         no_quotes=~col("_has_quotes"),
-        own_quote=~col("_has_quotes") & col("bid").is_not_null(),
+        own_quote=col("_own_quote"),
         no_quote=col("mid").is_null(),
         crossed_quote=~has_spread,
         no_markout=~at_close & pl.any_horizontal(col(_MARKOUTS).is_null()),

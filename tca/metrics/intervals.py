@@ -50,15 +50,19 @@ def measure_intervals(
         interval_start=pl.Series(device.get(out.start)).cast(UTC_TIME),
         _zero_window=(orders["window_start"] == orders["window_end"]).gather(order),
     )
+    over, cum_over = (exceeds(col(f"{cum}executed_quantity"), col(f"{cum}market_volume")) for cum in ("", "cum_"))
+    unimproved, cum_unimproved = (
+        (col(f"{cum}executed_quantity") > 0) & col(f"{cum}price_improvement").is_null() for cum in ("", "cum_")
+    )
     flagged = with_flags(
         intervals,
         zero_window=col("_zero_window"),
         no_trades=col("cum_market_volume").is_null(),
         no_volume=col("market_volume") == 0,
-        over_market_volume=exceeds(col("executed_quantity"), col("market_volume")),
+        over_market_volume=~col("_zero_window") & (over | cum_over),
         no_quote=col("mid").is_null(),
         no_schedule=col("scheduled_quantity").is_null(),
         nothing_scheduled=col("scheduled_quantity") == 0,
-        no_price_improvement=(col("executed_quantity") > 0) & col("price_improvement").is_null(),
+        no_price_improvement=unimproved | cum_unimproved,
     )
     return INTERVALS.conform(flagged)

@@ -59,7 +59,7 @@ def _market_source() -> pl.Expr:
         .then(pl.lit("trades"))
         .when(~col("_lacks_quotes"))
         .then(pl.lit("quotes"))
-        .when(col("_first_mid").is_not_null() | col("price_improvement").is_not_null())
+        .when("_own_quote")
         .then(pl.lit("fills"))
         .otherwise(pl.lit("none"))
     )

@@ -41,6 +41,11 @@ def _finish(frame: pl.DataFrame, table: Table) -> pl.DataFrame:
     return table.conform(frame.drop(pl.selectors.starts_with("_")))
 
 
+def _currency_code(name: str) -> pl.Expr:
+    """Letter case means nothing, except that GBp is pence."""
+    return col(name).cast(pl.String).replace("GBp", "GBX").str.to_uppercase()
+
+
 def _fills_with_terms(work: Work) -> pl.DataFrame:
     terms = work.orders.select("date", "order_id", "currency", "time_zone", _multiplier="multiplier", _broker="broker")
     # Categories are written several times faster than the same text repeated.
@@ -48,9 +53,7 @@ def _fills_with_terms(work: Work) -> pl.DataFrame:
         col(name).cast(pl.Enum(terms[name].unique())) for name in ("order_id", "currency", "time_zone")
     )
     fills = work.fills.with_columns(trade_date="date").with_columns(*terms[work.fills["_order"]])
-    is_foreign = (col("fees") != 0) & (
-        col("fee_currency").str.to_uppercase() != col("currency").cast(pl.String).str.to_uppercase()
-    )
+    is_foreign = (col("fees") != 0) & (_currency_code("fee_currency") != _currency_code("currency"))
     return fills.with_columns(
         col("broker").fill_null(col("_broker")), _foreign_fees=is_foreign if fills["fee_currency"].count() else False
     )

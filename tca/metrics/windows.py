@@ -40,6 +40,7 @@ def with_fill_totals(orders: pl.DataFrame, fills: pl.DataFrame) -> pl.DataFrame:
             _last_fill=col("_time").last(),
             _first_mid=col("mid").first(),
             _outside_hours=col("_outside_hours").any(),
+            _own_quote=col("_own_quote").any(),
         )
     )
     if orders["_inferred"].any():
