@@ -1,0 +1,1 @@
+from tests.tca.metrics.desk import desk  # noqa: F401
