@@ -29,7 +29,9 @@ def demo(
         serve(root, port=port)
         return
     from app.workbook import write_report
+    from tca.schema import ORDER_TCA
 
+    last_day = Store(root).snapshot().dates(ORDER_TCA)[-1]
     with progress_bar() as progress:
-        write_report(root / "demo-report.xlsx", root, progress=progress)
+        write_report(root / "demo-report.xlsx", root, first=last_day, progress=progress)
     say(f"Its last day's workbook is {root / 'demo-report.xlsx'}.")

@@ -1,0 +1,6 @@
+"""Excel workbooks: the report, and any frame as a plain sheet."""
+
+from app.workbook.report import write_report
+from app.workbook.table import write_table
+
+__all__ = ["write_report", "write_table"]

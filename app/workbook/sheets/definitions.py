@@ -1,0 +1,34 @@
+"""Definitions: each column that the other sheets show, and each flag."""
+
+import polars as pl
+
+from app.workbook.scope import Scope
+from app.workbook.xlsx.book import Book
+from app.workbook.xlsx.formats import heading
+from app.workbook.xlsx.listing import Listing
+from tca.schema import FLAGS, Column, Unit
+
+_COLUMNS = [
+    Column(label, Unit.TEXT, label, "") for label in ("Where", "Heading", "Name", "Unit", "Positive is", "Meaning")
+]
+_UNITS = {Unit.BPS: "basis points", Unit.RATE: "percent", Unit.BOOLEAN: "true or false"}
+_SIGNS = {1: "good", -1: "bad"}
+_MEANING_WIDTH = 100
+
+
+def write(book: Book, scope: Scope) -> None:
+    rows = [
+        (kind, heading(c), c.name, _UNITS.get(c.unit, c.unit.name.lower()), _SIGNS.get(c.good_sign), c.meaning)
+        for kind, columns in book.columns.items()
+        for c in columns
+    ]
+    rows += [("Flags", flag, flag, "flag", None, meaning) for flag, meaning in FLAGS.items()]
+    (sheet,) = Listing(
+        "Definitions",
+        _COLUMNS,
+        "Definitions",
+        "An empty cell is a number that cannot be known, and the row's flags say why. A basis point is 0.01%. "
+        "Money is in the row's currency and includes the multiplier.",
+        scope.synthetic,
+    ).write(book, [pl.DataFrame(rows, {column.name: pl.String for column in _COLUMNS}, orient="row")])
+    sheet.widths[len(_COLUMNS)] = _MEANING_WIDTH
