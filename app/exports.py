@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -27,7 +27,8 @@ def whole_file(path: Path) -> Iterator[Path]:
         remedy = "Check that the folder exists, and close the file if it is open."
         raise FillscopeError(f"{path} cannot be written: {error.strerror or error}.\n{remedy}") from error
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def _inert(frame: pl.DataFrame) -> pl.DataFrame:

@@ -148,7 +148,7 @@ def walk_intervals(
 
                 was_due = due
                 if schedules.kind[order] == LOADED:
-                    due = loaded_quantity(schedules.points, order, windows.start[order], right)
+                    due = loaded_quantity(hours, windows, schedules, order, right)
                 else:
                     passed = (earlier_time + right - since) / all_time if all_time > 0 else 1.0
                     if all_expected > 0.0:  # Where no volume is expected, VWAP goes by time.

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from gpu_kernels.arrays import Floats, FloatTable, Ints
 from gpu_kernels.backend import helper
-from gpu_kernels.hours import Hours, trading_time
+from gpu_kernels.hours import Hours, period_bounds, trading_time
 from gpu_kernels.search import last_at_or_before
 from gpu_kernels.volume_curve import expected_share
+from gpu_kernels.windows import Windows
 
 NONE, LOADED, TWAP, VWAP, POV, IS = range(6)
 
@@ -53,14 +54,20 @@ def volume_weight(
 
 
 @helper
-def loaded_quantity(points: Points, order: int, start: int, time: int) -> float:
-    """Linear between points, rising from nothing at the window's `start`, and level after the last."""
+def loaded_quantity(hours: Hours, windows: Windows, schedules: Schedules, order: int, time: int) -> float:
+    """Linear in trading time between points, rising from nothing at the window's start, and level after the last."""
+    points = schedules.points
     first, stop = points.offsets[order], points.offsets[order + 1]
     row = last_at_or_before(points.time, first, stop, time)
     if row == stop - 1:
         return float(points.quantity[row])
-    since, due = (points.time[row], points.quantity[row]) if row >= first else (start, 0.0)
-    return float(due + (points.quantity[row + 1] - due) * ((time - since) / (points.time[row + 1] - since)))
+    since, due = (points.time[row], points.quantity[row]) if row >= first else (windows.start[order], 0.0)
+    passed = between = 0
+    for period in range(windows.first_period[order] & ~1, 2 * schedules.last_day[order] + 2):
+        opens, closes = period_bounds(hours, period, windows.on_clock[order])
+        passed += max(min(closes, time) - max(opens, since), 0)
+        between += max(min(closes, points.time[row + 1]) - max(opens, since), 0)
+    return float(due + (points.quantity[row + 1] - due) * (passed / max(between, 1)))
 
 
 @helper

@@ -10,6 +10,7 @@ import polars as pl
 from polars import col
 
 from gpu_kernels.backend import Device
+from tca.errors import FillscopeError
 from tca.market.sessions import Sessions
 from tca.market.tape import Tape
 from tca.market.ticks import StoredTicks
@@ -50,12 +51,17 @@ class Batch:
         self._touched = touched.with_columns(date=sessions.take("date", col("session")))
         self.dates = self._touched["date"].unique().sort().to_list()
         self._fill_dates = own["date"].unique().sort().to_list()
-        self._links = own
+
+    @cached_property
+    def _event_span(self) -> pl.DataFrame:
+        """From when until when each order's amendments and schedule points may be stamped."""
+        since = pl.min_horizontal("arrival_time", self._sessions.take("day_start", col("first")))
+        return self._orders.select("key", "order_id", since=since, until=self._sessions.take("day_end", col("last")))
 
     def _event_dates(self) -> list[datetime.date]:
-        """Amendments and schedules are filed by UTC date, and a trading date may begin days earlier."""
-        first, last = self._hours().select(a=col("day_start").min().dt.date(), b=col("day_end").max().dt.date()).row(0)
-        return pl.date_range(first, last, eager=True).to_list()
+        """Amendments and schedules are filed by UTC date."""
+        dates = pl.date_range(col("since").min().dt.date(), col("until").max().dt.date())
+        return self._event_span.select(dates).to_series().to_list()
 
     def _hours(self) -> pl.DataFrame:
         return self._sessions.frame[self._touched["session"].unique().sort()]
@@ -109,17 +115,23 @@ class Batch:
     def _history(self) -> pl.DataFrame:
         return self._snapshot.read(MARKET_DAYS, self._history_dates())
 
-    def _events(self, table: Table, unit: pl.DataFrame) -> pl.DataFrame:
-        """The amendments or schedule points of the unit's orders, within the days that each touches."""
-        events = self._snapshot.read(table, self._event_dates())
-        if events.is_empty():
-            return events.with_columns(_order=pl.lit(None, pl.UInt32))
-        since = pl.min_horizontal("arrival_time", self._sessions.take("day_start", col("first")))
-        orders = unit.select("_order", "order_id", since=since, until=self._sessions.take("day_end", col("last")))
-        events = events.join(orders, on="order_id", maintain_order="left").filter(
-            col("time").is_between("since", "until")
-        )
-        return events.sort("_order", "time", maintain_order=True)
+    @cached_property
+    def _events(self) -> dict[str, pl.DataFrame]:
+        """The amendments and the schedule points, each with the `key` of its order."""
+        linked = {}
+        for table in (AMENDMENTS, SCHEDULE):
+            events = self._snapshot.read(table, self._event_dates()).with_row_index("row")
+            events = events.join(self._event_span, on="order_id").filter(col("time").is_between("since", "until"))
+            for order_id in events.filter(col("row").is_duplicated())["order_id"].head(1):
+                raise FillscopeError(
+                    f'"{order_id}" names several orders of {self.date}, so its {table.name} could be any one\'s.\n'
+                    "Give those orders ids of their own."
+                )
+            linked[table.name] = events.sort("key", "time", "row")
+        return linked
+
+    def _events_of(self, table: Table, unit: pl.DataFrame) -> pl.DataFrame:
+        return self._events[table.name].join(unit.select("key", "_order"), on="key", maintain_order="left")
 
     def _fills(self, unit: pl.DataFrame, days: pl.DataFrame) -> pl.DataFrame:
         """Each group's fills lie together in its date's file, so they are found without a join."""
@@ -165,8 +177,8 @@ class Batch:
             _decision_day=day("decision"),
         ).join(self._loaded_orders, on=["_origin", *ORDER_KEY], how="left", maintain_order="left")
         amended = (
-            self._events(AMENDMENTS, unit).group_by("_order").agg(col("quantity", "limit_price").drop_nulls().last())
+            self._events_of(AMENDMENTS, unit).group_by("_order").agg(col("quantity", "limit_price").drop_nulls().last())
         )
         orders = orders.update(amended, on="_order").with_columns(order_id="_label")
-        work = Work(orders, self._fills(unit, days), self._events(SCHEDULE, unit), self._history)
+        work = Work(orders, self._fills(unit, days), self._events_of(SCHEDULE, unit), self._history)
         return work, Tape(hours, *self._ticks, self._settings, device)

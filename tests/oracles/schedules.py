@@ -54,7 +54,7 @@ def _volumes(day, prints):
 class Schedule:
     def __init__(self, order, window, tape, settings, generic_curve):
         self.order, self.window, self.settings = order, window, settings
-        self.source = schedule_source(order)
+        self.market, self.source = tape.market, schedule_source(order)
         end = max(window.start, order.get("end_time") or window.end)
         self.pieces = pieces_between(tape.market, window.start, end, window.on_clock)
         if self.pieces[-1].start == end > window.end:
@@ -99,5 +99,9 @@ class Schedule:
             points = [(self.window.start, 0), *points]
         for (start, before), (end, after) in pairwise(points):
             if start <= t < end:
-                return before + (after - before) * (t - start) / (end - start)
+                return before + (after - before) * self._open_time(start, t) / (self._open_time(start, end) or 1)
         return points[-1][1]
+
+    def _open_time(self, start, end):
+        start = max(start, self.window.days[0].begins)
+        return sum(piece.end - piece.start for piece in pieces_between(self.market, start, end, self.window.on_clock))

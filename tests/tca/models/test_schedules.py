@@ -43,6 +43,12 @@ def test_is_counts_trading_time_only(desk):
     assert desk.measure(interval_seconds=1800).series("cum_scheduled_quantity") == due
 
 
+def test_a_loaded_schedule_stands_still_overnight(desk):
+    desk.order("15:30", "2024-03-06 10:30")
+    desk.schedule({"2024-03-06 10:30": 900})
+    assert desk.measure(interval_seconds=1800).series("cum_scheduled_quantity") == [300, 600, 900]
+
+
 def test_a_loaded_schedule_beats_the_algo_and_is_linear_between_points(desk):
     desk.order("10:00", "10:01", algo="TWAP")
     desk.schedule({"10:00:45": 900, "10:00:20": 400, "10:00:25": 400})
