@@ -36,7 +36,7 @@ def _weighted(value: str, weight: pl.Expr) -> pl.Expr:
 
 
 def _summarise(frame: pl.DataFrame, by: Sequence[str], table: Table, *totals: pl.Expr) -> pl.DataFrame:
-    keys = ["currency", *by]
+    keys = list(dict.fromkeys(["currency", *by]))
     return frame.group_by(keys).agg(*totals).select(*keys, *table.schema).sort(keys, nulls_last=True)
 
 
@@ -52,9 +52,13 @@ def summarise_orders(order_tca: pl.DataFrame, by: Sequence[str] = ()) -> pl.Data
         (~measured).sum().cast(pl.Int64).alias("unmeasured_orders"),
         col("fill_count", "notional").sum(),
         _weighted("fill_rate", col("ordered_notional")),
-        *(_weighted(f"{name}_cost_bps", units * col(price)) for name, price in _AVERAGED.items()),
+        *(_weighted(f"{name}_cost_bps", units * col(price).abs()) for name, price in _AVERAGED.items()),
         (BPS * ratio(col("shortfall").sum(), col("ordered_notional").filter(measured).sum())).alias("shortfall_bps"),
-        *(known_sum(col(name)).alias(name) for name in _SUMMED),
+        *(known_sum(col(name)).alias(name) for name in _SUMMED if name != "fees"),
+        # An unfilled order's fees are zero, which says nothing of the fees that the others do not give.
+        pl.when(col("fees").null_count().eq(0) | col("fees").filter(col("fill_count") > 0).is_not_null().any())
+        .then(col("fees").sum())
+        .alias("fees"),
     )
 
 
