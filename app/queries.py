@@ -6,9 +6,14 @@ import polars as pl
 from duckdb import DuckDBPyConnection
 
 
+def _frame(db: DuckDBPyConnection, query: str, *params: object) -> pl.DataFrame:
+    frame: pl.DataFrame = db.sql(query, params=list(params)).pl()
+    return frame
+
+
 def days(db: DuckDBPyConnection) -> list[date]:
     """The trading dates that have orders, latest first."""
-    return db.sql("SELECT DISTINCT date FROM order_tca ORDER BY date DESC").pl()["date"].to_list()
+    return _frame(db, "SELECT DISTINCT date FROM order_tca ORDER BY date DESC")["date"].to_list()
 
 
 def orders(db: DuckDBPyConnection, first: date, last: date) -> pl.DataFrame:
@@ -17,22 +22,22 @@ def orders(db: DuckDBPyConnection, first: date, last: date) -> pl.DataFrame:
         FROM order_tca WHERE date BETWEEN ? AND ?
         ORDER BY benchmark_cost DESC NULLS LAST, shortfall DESC NULLS LAST, date, order_id
     """
-    return db.sql(query, params=[first, last]).pl()
+    return _frame(db, query, first, last)
 
 
 def fills(db: DuckDBPyConnection, first: date, last: date) -> pl.DataFrame:
     """`fill_tca` for the orders of those dates."""
     query = "FROM fill_tca WHERE date BETWEEN ? AND ? ORDER BY date, order_id, time, source_line"
-    return db.sql(query, params=[first, last]).pl()
+    return _frame(db, query, first, last)
 
 
 def order_fills(db: DuckDBPyConnection, day: date, order_id: str) -> pl.DataFrame:
     """One order's `fill_tca`, in time order."""
     query = "FROM fill_tca WHERE date = ? AND order_id = ? ORDER BY time, source_line"
-    return db.sql(query, params=[day, order_id]).pl()
+    return _frame(db, query, day, order_id)
 
 
 def order_intervals(db: DuckDBPyConnection, day: date, order_id: str) -> pl.DataFrame:
     """One order's `intervals`, in time order."""
     query = "FROM intervals WHERE date = ? AND order_id = ? ORDER BY interval_start"
-    return db.sql(query, params=[day, order_id]).pl()
+    return _frame(db, query, day, order_id)

@@ -1,0 +1,35 @@
+"""What a page says when it has nothing to show, or when its data is not real."""
+
+import shlex
+from pathlib import Path
+
+import streamlit as st
+
+
+def synthetic() -> None:
+    st.badge(
+        "Synthetic data",
+        icon=":material/science:",
+        color="violet",
+        help="Generated sample data: the symbols, brokers and prices are invented.",
+    )
+
+
+def empty_store(root: Path, *, exists: bool) -> None:
+    st.header("No orders yet" if exists else "No store yet", anchor=False)
+    st.text(f"The store at {root} holds no orders or fills." if exists else f"There is no store at {root}.")
+    st.markdown("Load a day's files. This page shows them as soon as they are in.")
+    load = f"tca load orders.csv fills.csv trades.parquet quotes.parquet --store {shlex.quote(str(root))}"
+    st.code(load, language=None, width="content")
+    st.markdown("Or look around a synthetic desk first.")
+    st.code("tca demo --store tca-demo", language=None, width="content")
+
+
+def unreadable_store(problem: str) -> None:
+    st.header("The store cannot be read", anchor=False)
+    st.text(problem)
+    st.markdown("`tca doctor` checks the whole store and says how to mend it.")
+
+
+def no_such_day() -> None:
+    st.warning("The date in this link has no orders. Choose another above.", icon=":material/event_busy:")

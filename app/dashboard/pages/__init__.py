@@ -1,0 +1,16 @@
+"""The pages. A new one is a module with `show(commit)`, and a line in `PAGES`."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from app.dashboard.commit import Commit
+from app.dashboard.pages import day, order
+
+
+class Page(NamedTuple):
+    path: str
+    title: str
+    show: Callable[[Commit], None]
+
+
+PAGES = (Page("day", "Day", day.show), Page("order", "Order", order.show))

@@ -1,0 +1,92 @@
+"""Controls whose value lives in the URL. They only ever write to it, and each run reads it afresh."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+import streamlit as st
+
+Changes = Mapping[str, object]
+"""New values of query parameters. None removes one."""
+
+
+def _write(changes: Changes) -> None:
+    query = {**st.query_params.to_dict(), **changes}
+    st.query_params.from_dict({name: str(value) for name, value in query.items() if value is not None})
+
+
+def _write_choice(name: str, also: Changes) -> None:
+    _write({**also, name: st.session_state[f"pick_{name}"]})
+
+
+def _step(name: str, direction: str, label: str, value: object, also: Changes) -> None:
+    st.button(
+        "",
+        key=f"{name}_{direction}",
+        help=label,
+        on_click=_write,
+        args=[{**also, name: value}],
+        icon=f":material/chevron_{direction}:",
+        disabled=value is None,
+    )
+
+
+def _neighbours(values: Sequence[object], value: object) -> tuple[object, object]:
+    if value not in values:
+        return None, None
+    padded, index = [None, *values, None], values.index(value)
+    return padded[index], padded[index + 2]
+
+
+def day_in_url(days: Sequence[date]) -> date | None:
+    """The date that the URL names, or None if it has no orders. With no date named, the first of `days`."""
+    if "date" not in st.query_params:
+        return days[0]
+    return next((day for day in days if day.isoformat() == st.query_params["date"]), None)
+
+
+def pick_day(days: Sequence[date], day: date | None) -> None:
+    """`days` are latest first. An order belongs to one date, so a change of date lets go of it."""
+    later, earlier = _neighbours(days, day)
+    also = {"order": None}
+    st.session_state["pick_date"] = day
+    with st.container(horizontal=True, gap="xsmall", width="content", wrap=False):
+        _step("date", "left", "Earlier day", earlier, also)
+        st.date_input(
+            "Date",
+            value=None,
+            min_value=days[-1],
+            max_value=days[0],
+            key="pick_date",
+            on_change=_write_choice,
+            args=["date", also],
+            format="YYYY-MM-DD",
+            enabled_dates=days,
+            required=True,
+            label_visibility="collapsed",
+            width=120,
+        )
+        _step("date", "right", "Later day", later, also)
+
+
+def pick(name: str, options: Mapping[str, str], value: str | None, day: date | None, width: int) -> None:
+    """A choice among the keys of `options`, shown as its values. A choice also writes down the `day` it is of."""
+    before, after = _neighbours(list(options), value)
+    also = {"date": day}
+    st.session_state[f"pick_{name}"] = value
+    with st.container(horizontal=True, gap="xsmall", width="content", wrap=False):
+        _step(name, "left", f"Previous {name}", before, also)
+        st.selectbox(
+            name.capitalize(),
+            list(options),
+            index=None,
+            format_func=lambda option: options.get(option, option),
+            key=f"pick_{name}",
+            on_change=_write_choice,
+            args=[name, also],
+            placeholder=f"Choose the {name}",
+            required=True,
+            label_visibility="collapsed",
+            filter_mode="contains",
+            width=width,
+        )
+        _step(name, "right", f"Next {name}", after, also)
