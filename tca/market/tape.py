@@ -20,16 +20,13 @@ from tca.market.ticks import StoredTicks
 from tca.settings import Settings
 
 _MOST_CROSSED_RATE = 0.05
+_AS_INT64 = (pl.selectors.temporal() | pl.selectors.integer()).cast(pl.Int64).fill_null(NO_TIME)
 
 
 def put_columns(device: Device, frame: pl.DataFrame, *columns: str | pl.Expr) -> list[Array]:
     """Columns as kernels take them: times as int64 with `NO_TIME` for none, and NaN for an unknown float."""
-    arrays = []
-    for column in frame.select((col(c) if isinstance(c, str) else c).alias(str(i)) for i, c in enumerate(columns)):
-        if column.dtype.is_temporal() or column.dtype.is_integer():
-            column = column.to_physical().cast(pl.Int64).fill_null(NO_TIME)
-        arrays.append(device.put(column.to_numpy()))
-    return arrays
+    chosen = frame.select((col(c) if isinstance(c, str) else c).alias(str(i)) for i, c in enumerate(columns))
+    return [device.put(column.to_numpy()) for column in chosen.with_columns(_AS_INT64)]
 
 
 def get_floats(device: Device, name: str, array: Array) -> pl.Series:

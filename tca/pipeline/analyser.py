@@ -60,16 +60,16 @@ class Analyser:
         before, self._draft.fingerprints[f"{kind} {date}"] = self._draft.fingerprints.get(f"{kind} {date}"), fingerprint
         return before != fingerprint
 
-    def _summary_tasks(self, dates: Iterable[datetime.date]) -> Iterator[Callable[[], None]]:
+    def _summary_tasks(
+        self, dates: Iterable[datetime.date], forced: set[datetime.date]
+    ) -> Iterator[Callable[[], None]]:
         draft, settings = self._draft, self._settings
         markets = instrument_terms(draft).select("symbol", "market")
         for date in dates:
             paths = sorted(file.path for file in draft.files(TRADES, [date]))
-            hours = self._sessions.frame.filter(date=date)
-            if self._is_stale(
-                "summaries", date, digest(paths, settings.excluded_conditions, settings.eligible_corrections)
-            ):
-                yield partial(self._summarise, date, markets.join(hours, on="market"))
+            fingerprint = digest(paths, settings.excluded_conditions, settings.eligible_corrections)
+            if self._is_stale("summaries", date, fingerprint) or date in forced:
+                yield partial(self._summarise, date, markets.join(self._sessions.frame.filter(date=date), on="market"))
 
     def _summarise(self, date: datetime.date, hours: pl.DataFrame) -> None:
         trades, no_quotes = StoredTicks(self._draft, TRADES, [date]), StoredTicks(self._draft, QUOTES, [])
@@ -78,7 +78,7 @@ class Analyser:
         summaries = [summarise_days(Tape(group, trades, no_quotes, self._settings, self._device)) for group in groups]
         self._draft.replace(MARKET_DAYS, date, pl.concat(summaries).sort("symbol"))
 
-    def _stale_batches(self) -> list[Batch]:
+    def _stale_batches(self, forced: Callable[[datetime.date], bool]) -> list[Batch]:
         draft, plan = self._draft, make_plan(self._draft, self._sessions)
         by_date = plan.orders.partition_by("date", as_dict=True)
         for date in set(draft.dates(ORDER_TCA)) - {date for (date,) in by_date}:
@@ -97,7 +97,11 @@ class Analyser:
             )
             for (date,), orders in sorted(by_date.items())
         )
-        return [batch for batch in batches if self._is_stale("results", batch.date, batch.fingerprint())]
+        return [
+            batch
+            for batch in batches
+            if self._is_stale("results", batch.date, batch.fingerprint()) or forced(batch.date)
+        ]
 
     def _drop_results(self, date: datetime.date) -> None:
         for table in RESULT_TABLES.values():
@@ -120,16 +124,13 @@ class Analyser:
 
     def run(self, forced: Callable[[datetime.date], bool] = lambda date: False) -> Analysis:
         """`forced` says which dates to recompute even if nothing that they depend on has changed."""
-        draft = self._draft
-        draft.fingerprints |= {
-            key: "" for key in draft.fingerprints if forced(datetime.date.fromisoformat(key.split()[1]))
-        }
-        batches = deque(self._stale_batches())
+        draft, printed = self._draft, self._draft.dates(TRADES)
+        batches = deque(self._stale_batches(forced))
         dates = [batch.date for batch in batches]
-        summarised = draft.dates(TRADES)
-        if not draft.is_kept:  # Nobody will query them, so only those that are some order's history are needed.
-            summarised = [date for date in summarised if dates and date < dates[-1]]
-        _run_all(self._summary_tasks(summarised), self._at_once)
+        history = {date for batch in batches for date in batch.history_dates()}
+        redone = {date for batch in batches if forced(batch.date) for date in batch.history_dates()}
+        # Without a store nobody can query the summaries, so only those that orders use are made.
+        _run_all(self._summary_tasks(printed if draft.is_kept else sorted(history), redone), self._at_once)
         _run_all(self._result_tasks(batches), self._at_once)
         orders, fills, intervals = (sum(file.rows for file in draft.files(t, dates)) for t in RESULT_TABLES.values())
         return Analysis(dates, orders, fills, intervals, self._device.describe())

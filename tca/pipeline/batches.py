@@ -66,7 +66,7 @@ class Batch:
     def _hours(self) -> pl.DataFrame:
         return self._sessions.frame[self._touched["session"].unique().sort()]
 
-    def _history_dates(self) -> list[datetime.date]:
+    def history_dates(self) -> list[datetime.date]:
         return [date for date in self._snapshot.dates(TRADES) if self.date - HISTORY <= date < self.date]
 
     def fingerprint(self) -> str:
@@ -74,7 +74,7 @@ class Batch:
         read = {
             ORDERS: self._orders["origin"].unique().sort().to_list(),
             FILLS: self._fill_dates,
-            TRADES: [*self._history_dates(), *self.dates],
+            TRADES: [*self.history_dates(), *self.dates],
             QUOTES: self.dates,
             AMENDMENTS: self._event_dates(),
             SCHEDULE: self._event_dates(),
@@ -113,7 +113,7 @@ class Batch:
 
     @cached_property
     def _history(self) -> pl.DataFrame:
-        return self._snapshot.read(MARKET_DAYS, self._history_dates())
+        return self._snapshot.read(MARKET_DAYS, self.history_dates())
 
     @cached_property
     def _events(self) -> dict[str, pl.DataFrame]:

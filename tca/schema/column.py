@@ -94,10 +94,15 @@ class Table:
         """The user's own columns in `frame`."""
         return [name for name in frame.columns if name not in self]
 
-    def empty(self) -> pl.DataFrame:
+    @cached_property
+    def _no_rows(self) -> pl.DataFrame:
         return pl.DataFrame(schema=self.schema)
+
+    def empty(self) -> pl.DataFrame:
+        return self._no_rows.clone()
 
     def conform(self, frame: pl.DataFrame) -> pl.DataFrame:
         """`frame` with every declared column in order, null where it has none, and then its extras."""
-        declared = [c.name if c.name in frame.columns else pl.lit(None, c.dtype).alias(c.name) for c in self.columns]
-        return frame.select(*declared, *(self.extras(frame) if self.keeps_extras else ()))
+        present = set(frame.columns)
+        frame = frame.with_columns(pl.lit(None, c.dtype).alias(c.name) for c in self.columns if c.name not in present)
+        return frame[[*self.schema, *(self.extras(frame) if self.keeps_extras else ())]]
