@@ -16,7 +16,7 @@ SESSION = 23_400 * SECOND
 HORIZONS = np.array([SECOND // 20, SECOND, 15 * SECOND, 60 * SECOND, 300 * SECOND, 1800 * SECOND])
 
 
-def workload(symbols: int, quotes: int, fills: int) -> tuple[Hours, Quotes, Fills, np.ndarray]:
+def workload(symbols: int, quotes: int, fills: int) -> tuple[Hours, Quotes, Fills]:
     rng = np.random.default_rng(0)
 
     def stamps(count: int) -> np.ndarray:
@@ -29,28 +29,30 @@ def workload(symbols: int, quotes: int, fills: int) -> tuple[Hours, Quotes, Fill
     return (
         Hours(opens, opens, closes, closes, closes, 2 * closes, np.zeros(symbols, bool)),
         Quotes(np.arange(symbols + 1) * (quotes // symbols), stamps(quotes), bid, bid + 0.02),
-        Fills(np.repeat(np.arange(symbols), fills // symbols), stamps(fills), rng.uniform(99, 101, fills)),
-        rng.choice([-1.0, 1.0], fills),
+        Fills(
+            np.repeat(np.arange(symbols), fills // symbols),
+            stamps(fills),
+            rng.uniform(99, 101, fills),
+            rng.choice([-1.0, 1.0], fills),
+        ),
     )
 
 
-def expected(quotes: Quotes, fills: Fills, sign: np.ndarray) -> np.ndarray:
+def expected(quotes: Quotes, fills: Fills) -> np.ndarray:
     """By one search of a key that holds both symbol and time."""
     stride = 2 * SESSION
     keys = np.repeat(np.arange(len(quotes.offsets) - 1) * stride, np.diff(quotes.offsets)) + quotes.time
     rows = np.searchsorted(keys, fills.day * stride + np.minimum(fills.time + HORIZONS[:, None], SESSION), "right") - 1
-    return 1e4 * sign * ((quotes.bid[rows] + quotes.ask[rows]) / 2 / fills.price - 1)
+    return 1e4 * fills.sign * ((quotes.bid[rows] + quotes.ask[rows]) / 2 / fills.price - 1)
 
 
-def resident(
-    device: Device, hours: Hours, quotes: Quotes, fills: Fills, sign: np.ndarray
-) -> tuple[Callable[[], None], np.ndarray]:
+def resident(device: Device, hours: Hours, quotes: Quotes, fills: Fills) -> tuple[Callable[[], None], np.ndarray]:
     """A call that runs the kernel and waits for it, and the array that it fills."""
     args = [type(group)(*map(device.put, group)) for group in (hours, quotes, fills)]
-    args += [device.put(sign), device.put(HORIZONS), out := device.xp.full((len(HORIZONS), len(sign)), np.nan)]
+    args += [device.put(HORIZONS), out := device.xp.full((len(HORIZONS), len(fills.day)), np.nan)]
 
     def run() -> None:
-        device.run(markouts, len(sign), *args)
+        device.run(markouts, len(fills.day), *args)
         device.get(out[0, :1])
 
     return run, out

@@ -2,7 +2,7 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from types import ModuleType
@@ -18,8 +18,11 @@ from gpu_kernels.arrays import Array
 from gpu_kernels.cache import enable_cache
 
 P = ParamSpec("P")
+T = TypeVar("T")
+R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 
+_POOL_NAME = "gpu_kernels"
 _TASKS_PER_THREAD = 8
 _THREADS_PER_BLOCK = 128
 
@@ -50,13 +53,21 @@ def helper(function: F) -> F:
     return function
 
 
+def _is_pool_thread() -> bool:
+    return threading.current_thread().name.startswith(_POOL_NAME)
+
+
 class Device(ABC):
     """Where arrays live and kernels run. `xp` is its array namespace, for scans and sorts."""
 
     name: str
     xp: ModuleType
+    ticks_at_once: int
+    """How much of a tape is best taken at a time."""
 
     def __init__(self) -> None:
+        self.threads: int = numba.config.NUMBA_NUM_THREADS
+        self._pool = ThreadPoolExecutor(self.threads, thread_name_prefix=_POOL_NAME)
         self._compiled: dict[Kernel[Any], Any] = {}
         self._lock = threading.Lock()
 
@@ -68,6 +79,12 @@ class Device(ABC):
     def empty(self, shape: int | tuple[int, int], dtype: type = np.float64) -> Array:
         result: Array = self.xp.empty(shape, dtype)
         return result
+
+    def map(self, work: Callable[[T], R], shares: Sequence[T]) -> list[R]:
+        """`work` on each share, side by side on the host's threads. Work that is on one of them already stays there."""
+        if len(shares) == 1 or _is_pool_thread():
+            return list(map(work, shares))
+        return list(self._pool.map(work, shares))
 
     def run(self, kernel: Kernel[P], items: int, /, *args: P.args, **_: P.kwargs) -> None:
         """Run `kernel` on the work items from 0 to `items`."""
@@ -97,11 +114,7 @@ class Device(ABC):
 class Cpu(Device):
     name = "cpu"
     xp = np
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.threads: int = numba.config.NUMBA_NUM_THREADS
-        self._pool = ThreadPoolExecutor(self.threads, thread_name_prefix="kernel")
+    ticks_at_once = 2_000_000
 
     def get(self, array: Array) -> Array:
         return array
@@ -118,8 +131,8 @@ class Cpu(Device):
 
     def _launch(self, compiled: Any, items: int, args: tuple[Any, ...]) -> None:
         _, entry_point = compiled
-        chunk = -(-items // (self.threads * _TASKS_PER_THREAD))
-        list(self._pool.map(lambda at: entry_point(at, min(at + chunk, items), 1, *args), range(0, items, chunk)))
+        chunk = items if _is_pool_thread() else -(-items // (self.threads * _TASKS_PER_THREAD))
+        self.map(lambda at: entry_point(at, min(at + chunk, items), 1, *args), range(0, items, chunk))
 
 
 class CudaUnavailableError(RuntimeError):
@@ -140,6 +153,7 @@ def cuda_entry_point(kernel: Kernel[Any]) -> tuple[Callable[..., None], tuple[An
 
 class Cuda(Device):
     name = "cuda"
+    ticks_at_once = 4_000_000
 
     def __init__(self) -> None:
         super().__init__()

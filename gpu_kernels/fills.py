@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from gpu_kernels.arrays import NO_TIME, SECOND, Bools, Floats, FloatTable, Ints
+from gpu_kernels.arrays import SECOND, Bools, Floats, FloatTable, Ints
 from gpu_kernels.backend import helper, kernel
 from gpu_kernels.hours import Hours, is_regular, nearest_regular
 from gpu_kernels.marks import AUCTION, CLOSING, OPENING, REOPENING
@@ -19,6 +19,8 @@ class Fills(NamedTuple):
     day: Ints
     time: Ints
     price: Floats
+    sign: Floats
+    """+1 for a buy and −1 for a sell."""
 
 
 class Placed(NamedTuple):
@@ -35,7 +37,8 @@ class FillQuotes(NamedTuple):
     bid: Floats
     ask: Floats
     mid: Floats
-    time: Ints
+    quote_age: Floats
+    price_improvement_per_share: Floats
 
 
 @helper
@@ -76,31 +79,25 @@ def place_fills(
 
 
 @kernel
-def quote_fills(start: int, stop: int, step: int, quotes: Quotes, fills: Fills, out: FillQuotes) -> None:
+def quote_fills(start: int, stop: int, step: int, quotes: Quotes, fills: Fills, auction: Ints, out: FillQuotes) -> None:
     """The last quote stamped strictly before each fill: one stamped with it may be the fill's own doing."""
     for i in range(start, stop, step):
-        day, bid, ask, time = fills.day[i], out.bid[i], out.ask[i], NO_TIME
+        day, bid, ask, age = fills.day[i], out.bid[i], out.ask[i], math.nan
         if quotes.offsets[day] < quotes.offsets[day + 1]:
             bid = ask = math.nan
             row = quote_row(quotes, day, fills.time[i] - 1)
             if stands(quotes, day, row, fills.time[i]):
-                bid, ask, time = quotes.bid[row], quotes.ask[row], quotes.time[row]
+                bid, ask, age = quotes.bid[row], quotes.ask[row], (fills.time[i] - quotes.time[row]) / SECOND
         if not (is_quoted(bid) and is_quoted(ask)):
-            bid, ask, time = math.nan, math.nan, NO_TIME
-        out.bid[i], out.ask[i], out.mid[i], out.time[i] = bid, ask, mid_of(bid, ask), time
+            bid = ask = age = math.nan
+        improvement = ask - fills.price[i] if fills.sign[i] > 0 else fills.price[i] - bid
+        out.price_improvement_per_share[i] = improvement if bid <= ask and not auction[i] else math.nan
+        out.bid[i], out.ask[i], out.mid[i], out.quote_age[i] = bid, ask, mid_of(bid, ask), age
 
 
 @kernel
 def markouts(
-    start: int,
-    stop: int,
-    step: int,
-    hours: Hours,
-    quotes: Quotes,
-    fills: Fills,
-    sign: Floats,
-    horizons: Ints,
-    out: FloatTable,
+    start: int, stop: int, step: int, hours: Hours, quotes: Quotes, fills: Fills, horizons: Ints, out: FloatTable
 ) -> None:
     """`out[h, i]` is fill `i`'s markout in bps at `horizons[h]`. The horizons must not decrease."""
     for i in range(start, stop, step):
@@ -116,4 +113,4 @@ def markouts(
                 elif stops_at_close:
                     time = hours.close[day]
             row = gallop(quotes.time, row, quotes.offsets[day + 1], time)
-            out[h, i] = 1e4 * sign[i] * (mid_in_row(quotes, day, row, time) - price) / abs(price)
+            out[h, i] = 1e4 * fills.sign[i] * (mid_in_row(quotes, day, row, time) - price) / abs(price)

@@ -6,6 +6,7 @@ from polars import col
 
 from gpu_kernels.arrays import Array
 from gpu_kernels.volume_curve import CURVE_POINTS, PARTS, bin_volume
+from tca.market.days import Days
 from tca.market.tape import Tape
 from tca.schema import MARKET_DAYS
 
@@ -14,16 +15,21 @@ ENOUGH_DAYS = 5
 _OPENING_SHARE, _CLOSING_SHARE = 0.01, 0.08
 
 
-def summarise_days(tape: Tape) -> pl.DataFrame:
-    """`MARKET_DAYS` for the tape's days."""
-    device, days = tape.device, tape.days.height
+def _bin(tape: Tape) -> tuple[Array, Array]:
+    device, days = tape.device, len(tape.days)
     curves, value = device.empty((days, CURVE_POINTS)), device.empty(days)
     device.run(bin_volume, days, tape.hours, tape.prints, curves, value)
-    volume = pl.Series(device.get(curves).sum(axis=1))
-    summaries = tape.days.with_columns(
+    return device.get(curves), device.get(value)
+
+
+def summarise_days(days: Days) -> pl.DataFrame:
+    """`MARKET_DAYS` for each of `days`."""
+    curves, value = map(np.concatenate, zip(*days.sweep(_bin), strict=True))
+    volume = pl.Series(curves.sum(axis=1))
+    summaries = days.frame.with_columns(
         volume=volume,
-        vwap=pl.when(volume > 0).then(pl.Series(device.get(value)) / volume),
-        volume_curve=pl.Series(device.get(curves)).cast(MARKET_DAYS.schema["volume_curve"]),
+        vwap=pl.when(volume > 0).then(pl.Series(value) / volume),
+        volume_curve=pl.Series(curves).cast(MARKET_DAYS.schema["volume_curve"]),
     )
     return MARKET_DAYS.conform(summaries)
 

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from tca.market.arrays import attach
 from tca.schema import FLAGS
 
 
@@ -18,4 +19,4 @@ def with_flags(frame: pl.DataFrame, **conditions: pl.Expr) -> pl.DataFrame:
     column = pl.Series(codes)
     seen = column.unique().sort()
     texts = [", ".join(name for bit, name in enumerate(conditions) if code >> bit & 1) for code in seen]
-    return frame.with_columns(flags=pl.Series(texts, dtype=pl.Enum(texts)).gather(seen.search_sorted(column)))
+    return attach(frame, flags=pl.Series(texts, dtype=pl.Enum(texts)).gather(seen.search_sorted(column)))

@@ -4,8 +4,39 @@ import polars as pl
 from polars import col
 
 from tca.metrics.flags import with_flags
-from tca.metrics.formulas import BPS, cost_bps, exceeds, ratio, side_sign
-from tca.schema import BENCHMARK_PRICES
+from tca.metrics.formulas import BPS, cost_bps, exceeds, known_sum, ratio, side_sign
+from tca.schema import BENCHMARK_PRICES, UTC_TIME
+
+# An order's own figure is that of its last interval to date, so the two tables cannot disagree.
+_TO_DATE = {
+    "interval_vwap": "cum_market_vwap",
+    "market_volume": "cum_market_volume",
+    "participation_rate": "cum_participation_rate",
+    "price_improvement_per_share": "cum_price_improvement_per_share",
+    "price_improvement": "cum_price_improvement",
+}
+
+
+def _with_totals(orders: pl.DataFrame, fills: pl.DataFrame, intervals: pl.DataFrame) -> pl.DataFrame:
+    totals = fills.group_by("_order").agg(
+        col("notional").sum(),
+        col("_foreign_fees", "_own_quote").any(),
+        _value=(col("quantity") * col("price")).sum(),
+        fill_count=pl.len().cast(pl.Int64),
+        filled_quantity=col("quantity").sum(),
+        fees=known_sum(col("fees")),
+        _fills_without_fees=col("fees").null_count(),
+    )
+    to_date = intervals.select(**_TO_DATE)[orders["_intervals"].cum_sum() - 1]
+    return orders.join(totals, on="_order", how="left", maintain_order="left").with_columns(
+        *to_date,
+        col("notional", "fill_count", "filled_quantity").fill_null(0),
+        col("_foreign_fees").fill_null(False),
+        col("window_start", "window_end", "_first_fill").cast(UTC_TIME),
+        col("decision_price").fill_null(col("_decision_mid")),
+        # An order that is known only from its fills starts with the first, whose quote is the one before it.
+        arrival_price=pl.when(col("arrival_time").is_null()).then("_first_mid").otherwise("arrival_price"),
+    )
 
 
 def _money(quantity: pl.Expr, price: pl.Expr, against: pl.Expr) -> pl.Expr:
@@ -65,22 +96,22 @@ def _market_source() -> pl.Expr:
     )
 
 
-def measure_orders(orders: pl.DataFrame) -> pl.DataFrame:
-    """`orders`, which have their fill totals, windows and benchmarks, with the rest of `ORDER_TCA`."""
+def measure_orders(orders: pl.DataFrame, fills: pl.DataFrame, intervals: pl.DataFrame) -> pl.DataFrame:
+    """`orders`, which have what the kernels found, with the rest of `ORDER_TCA`."""
     filled, has_quotes, has_length = (
         col("filled_quantity"),
         ~col("_lacks_quotes"),
         col("window_start") < col("window_end"),
     )
     return with_flags(
-        _with_costs(orders).with_columns(market_source=_market_source()),
+        _with_costs(_with_totals(orders, fills, intervals)).with_columns(market_source=_market_source()),
         inferred_order=col("_inferred"),
         unfilled=filled == 0,
         overfilled=exceeds(filled, col("quantity")),
         assumed_end=col("_assumed_end"),
         outside_hours=col("_outside_hours"),
         zero_window=~has_length,
-        fill_before_start=col("_first_fill") < col("window_start"),
+        fill_before_start=(filled > 0) & (col("_first_fill") < col("window_start")),
         no_trades=col("_lacks_trades"),
         no_quotes=~has_quotes,
         crossed_day=col("_crossed_day"),

@@ -5,15 +5,15 @@ from typing import NamedTuple
 import polars as pl
 from polars import col
 
-from tca.market.tape import Tape
-from tca.metrics.benchmarks import with_benchmarks
-from tca.metrics.fills import measure_fills
-from tca.metrics.intervals import measure_intervals
+from tca.market.days import Days
+from tca.metrics.against_tape import Sweep
+from tca.metrics.fills import measure_fills, with_order_terms
+from tca.metrics.intervals import label_intervals
 from tca.metrics.orders import measure_orders
-from tca.metrics.windows import with_fill_totals, with_windows
 from tca.models.algos import ranking_benchmark, style
-from tca.models.schedules import build_schedules, schedule_source
+from tca.models.schedules import Timetable, schedule_source
 from tca.schema import FILL_TCA, ORDER_TCA, Table
+from tca.schema.inputs import PROVENANCE
 from tca.settings import Settings
 
 
@@ -27,10 +27,10 @@ class Work(NamedTuple):
     """Orders that start on one date. Working columns start with an underscore, which the user's own never do."""
 
     orders: pl.DataFrame
-    """`ORDERS` and the instrument's columns; `_order`, its row number; `_inferred`; and the tape's
-    `_first_day`, `_last_day` and `_decision_day`."""
+    """`ORDERS` and the instrument's columns; `_order`, its row number; `_inferred`; and its
+    `_first_day`, `_last_day` and `_decision_day` among the `Days`. Sorted by symbol."""
     fills: pl.DataFrame
-    """`FILLS`, with their `_order` and the tape's `_day`."""
+    """`FILLS`, with their `_day`, by `_order`."""
     points: pl.DataFrame
     """`SCHEDULE`, by `_order` and time."""
     history: pl.DataFrame
@@ -41,39 +41,27 @@ def _finish(frame: pl.DataFrame, table: Table) -> pl.DataFrame:
     return table.conform(frame.drop(pl.selectors.starts_with("_")))
 
 
-def _currency_code(name: str) -> pl.Expr:
-    """Letter case means nothing, except that GBp is pence."""
-    return col(name).cast(pl.String).replace("GBp", "GBX").str.to_uppercase()
+def _with_terms_of_fills(orders: pl.DataFrame, fills: pl.DataFrame) -> pl.DataFrame:
+    """An inferred order has the broker and account that all its fills share, and points to its first fill's line."""
+    if not orders["_inferred"].any():
+        return orders
+    shared = [pl.when(col(name).n_unique() == 1).then(col(name).first()).alias(name) for name in ("broker", "account")]
+    provenance = col(*(column.name for column in PROVENANCE)).first()
+    inferred = fills.filter(orders["_inferred"].gather(fills["_order"]))
+    terms = inferred.group_by("_order").agg(*shared, provenance).cast({pl.Categorical: pl.String})
+    return orders.update(terms, on="_order")
 
 
-def _fills_with_terms(work: Work) -> pl.DataFrame:
-    terms = work.orders.select("date", "order_id", "currency", "time_zone", _multiplier="multiplier", _broker="broker")
-    # Categories are written several times faster than the same text repeated.
-    terms = terms.with_columns(
-        col(name).cast(pl.Enum(terms[name].unique())) for name in ("order_id", "currency", "time_zone")
-    )
-    fills = work.fills.with_columns(trade_date="date").with_columns(*terms[work.fills["_order"]])
-    is_foreign = (col("fees") != 0) & (_currency_code("fee_currency") != _currency_code("currency"))
-    return fills.with_columns(
-        col("broker").fill_null(col("_broker")), _foreign_fees=is_foreign if fills["fee_currency"].count() else False
-    )
-
-
-def _by_order_and_time(fills: pl.DataFrame) -> pl.DataFrame:
-    order, time = col("_order"), col("_time")
-    out_of_place = (order < order.shift()) | ((order == order.shift()) & (time < time.shift()))
-    return fills.sort(order, time, maintain_order=True) if fills.select(out_of_place.any()).item() else fills
-
-
-def compute_results(work: Work, tape: Tape, settings: Settings) -> Results:
-    fills = _by_order_and_time(measure_fills(_fills_with_terms(work), tape))
-    orders = work.orders.with_columns(_style=style()).with_columns(
+def compute_results(work: Work, days: Days, settings: Settings) -> Results:
+    fills = with_order_terms(work.fills, work.orders)
+    orders = _with_terms_of_fills(work.orders, fills).with_columns(_style=style())
+    orders = orders.with_columns(
         col("target_rate").fill_null(settings.target_rate),
         benchmark=ranking_benchmark(col("_style")),
         schedule_source=schedule_source(col("_style"), col("_order").is_in(work.points["_order"].implode())),
     )
-    orders, windows = with_windows(with_fill_totals(orders, fills), tape, settings)
-    schedules = build_schedules(orders, work.points, work.history, tape, settings)
-    intervals = measure_intervals(orders, fills, windows, schedules, tape, settings)
-    orders = measure_orders(with_benchmarks(orders, intervals, windows, tape))
-    return Results(_finish(orders, ORDER_TCA), _finish(fills, FILL_TCA), intervals)
+    found = Sweep(orders, fills, Timetable(orders, work.points, work.history, days, settings), settings).over(days)
+    orders = orders.hstack(found.orders)
+    fills = measure_fills(fills.with_columns(*found.fills, _has_quotes=days.has_quotes[fills["_day"].to_numpy()]))
+    intervals = label_intervals(found.intervals, orders)
+    return Results(_finish(measure_orders(orders, fills, intervals), ORDER_TCA), _finish(fills, FILL_TCA), intervals)

@@ -5,9 +5,12 @@ import polars as pl
 from polars import col
 
 from gpu_kernels import schedules
+from gpu_kernels.arrays import NO_TIME
 from gpu_kernels.schedules import Points, Schedules
-from tca.market.tape import Tape, put_columns
-from tca.market.ticks import offsets_of
+from gpu_kernels.windows import Windows
+from tca.market.arrays import as_arrays, offsets_of
+from tca.market.days import Days
+from tca.market.tape import Tape
 from tca.market.volume_curves import expected_curves
 from tca.settings import Settings
 
@@ -35,32 +38,44 @@ def schedule_source(style: pl.Expr, is_loaded: pl.Expr) -> pl.Expr:
     )
 
 
-def build_schedules(
-    orders: pl.DataFrame, points: pl.DataFrame, history: pl.DataFrame, tape: Tape, settings: Settings
-) -> Schedules:
-    """`points` are the loaded schedules by `_order` and time, and `history` is `MARKET_DAYS` of earlier dates."""
-    device = tape.device
-    round_the_clock = (col("close") - col("open")).max() > pl.duration(hours=_ROUND_THE_CLOCK_HOURS)
-    symbols = tape.days.group_by("symbol", maintain_order=True).agg(round_the_clock=round_the_clock)
-    kind, quantity, end, last_day, target_rate, curve = put_columns(
-        device,
-        orders,
-        col("schedule_source").replace_strict(_KINDS, return_dtype=pl.Int64),
-        "quantity",
-        pl.max_horizontal(pl.coalesce("end_time", "window_end"), "window_start"),
-        "_last_day",
-        "target_rate",
-        col("symbol").cast(pl.Enum(symbols["symbol"])).to_physical(),
-    )
-    point_offsets = device.put(offsets_of(np.bincount(points["_order"], minlength=orders.height)))
-    return Schedules(
-        kind,
-        quantity,
-        end,
-        last_day,
-        target_rate,
-        curve,
-        device.put(expected_curves(symbols, history, settings.volume_curve_days)),
-        Points(point_offsets, *put_columns(device, points, "time", "scheduled_quantity")),
-        settings.is_urgency,
-    )
+class Timetable:
+    """The schedules of orders that have their `schedule_source`.
+
+    `points` are the loaded ones by `_order` and time, and `history` is `MARKET_DAYS` of earlier dates.
+    """
+
+    def __init__(
+        self, orders: pl.DataFrame, points: pl.DataFrame, history: pl.DataFrame, days: Days, settings: Settings
+    ) -> None:
+        round_the_clock = (col("close") - col("open")).max() > pl.duration(hours=_ROUND_THE_CLOCK_HOURS)
+        symbols = days.frame.group_by("symbol", maintain_order=True).agg(round_the_clock=round_the_clock)
+        self._curves, self._urgency = expected_curves(symbols, history, settings.volume_curve_days), settings.is_urgency
+        self._orders = as_arrays(
+            orders,
+            col("schedule_source").replace_strict(_KINDS, return_dtype=pl.Int64),
+            "quantity",
+            "end_time",
+            "_last_day",
+            "target_rate",
+            col("symbol").cast(pl.Enum(symbols["symbol"])).to_physical(),
+        )
+        self._point_offsets = offsets_of(np.bincount(points["_order"], minlength=orders.height))
+        self._points = as_arrays(points, "time", "scheduled_quantity")
+
+    def on(self, tape: Tape, rows: slice, windows: Windows) -> Schedules:
+        """The schedules of the orders in `rows`, which lie on `tape`."""
+        put, xp = tape.device.put, tape.device.xp
+        kind, quantity, end, last_day, target_rate, curve = (column[rows] for column in self._orders)
+        offsets, due = self._point_offsets[rows.start : rows.stop + 1], put(end)
+        points = Points(put(offsets - offsets[0]), *(put(column[offsets[0] : offsets[-1]]) for column in self._points))
+        return Schedules(
+            put(kind),
+            put(quantity),
+            xp.maximum(xp.where(due == NO_TIME, windows.end, due), windows.start),
+            put(last_day - tape.days.start),
+            put(target_rate),
+            put(curve - curve[0]),
+            put(self._curves[curve[0] : curve[-1] + 1]),
+            points,
+            self._urgency,
+        )

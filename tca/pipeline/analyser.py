@@ -11,8 +11,8 @@ import polars as pl
 from polars import col
 
 from gpu_kernels.backend import Device
+from tca.market.days import Days
 from tca.market.sessions import Sessions
-from tca.market.tape import Tape
 from tca.market.ticks import StoredTicks
 from tca.market.volume_curves import summarise_days
 from tca.metrics.results import compute_results
@@ -23,8 +23,6 @@ from tca.pipeline.progress import Progress
 from tca.schema import MARKET_DAYS, ORDER_TCA, QUOTES, RESULT_TABLES, SESSIONS, TRADES
 from tca.settings import Settings
 from tca.store import Draft
-
-_PRINTS_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -73,10 +71,9 @@ class Analyser:
 
     def _summarise(self, date: datetime.date, hours: pl.DataFrame) -> None:
         trades, no_quotes = StoredTicks(self._draft, TRADES, [date]), StoredTicks(self._draft, QUOTES, [])
-        days = trades.index.join(hours, on=["symbol", "date"], maintain_order="left")
-        groups = days.with_columns(group=col("rows").cum_sum() // _PRINTS_AT_ONCE).partition_by("group")
-        summaries = [summarise_days(Tape(group, trades, no_quotes, self._settings, self._device)) for group in groups]
-        self._draft.replace(MARKET_DAYS, date, pl.concat(summaries).sort("symbol"))
+        days = trades.index.join(hours, on=["symbol", "date"])
+        summaries = summarise_days(Days(days.sort("symbol"), trades, no_quotes, self._settings, self._device))
+        self._draft.replace(MARKET_DAYS, date, summaries)
 
     def _stale_batches(self, forced: Callable[[datetime.date], bool]) -> list[Batch]:
         draft, plan = self._draft, make_plan(self._draft, self._sessions)
@@ -118,7 +115,8 @@ class Analyser:
 
     def _compute(self, batch: Batch, unit: pl.DataFrame) -> None:
         results = compute_results(*batch.work(unit, self._device), self._settings)
-        for table, rows in zip(RESULT_TABLES.values(), results, strict=True):
+        # The largest goes first, to reach the disk while the others are written.
+        for table, rows in reversed(list(zip(RESULT_TABLES.values(), results, strict=True))):
             if rows.height:
                 self._draft.add(table, batch.date, rows, place=unit["key"][0])
 

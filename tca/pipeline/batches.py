@@ -11,8 +11,8 @@ from polars import col
 
 from gpu_kernels.backend import Device
 from tca.errors import FillscopeError
+from tca.market.days import Days
 from tca.market.sessions import Sessions
-from tca.market.tape import Tape
 from tca.market.ticks import StoredTicks
 from tca.metrics.results import Work
 from tca.pipeline.merge_orders import ORDER_KEY
@@ -22,8 +22,8 @@ from tca.store import Snapshot
 
 HISTORY = datetime.timedelta(days=90)
 """How far back a volume curve looks for its days."""
-# A unit's memory, counted in ticks.
-_UNIT_WEIGHT, _INTERVAL_WEIGHT, _FILL_WEIGHT = 6_000_000, 5, 15
+# A unit's memory, counted in interval rows.
+_UNIT_WEIGHT, _FILL_WEIGHT, _ORDER_WEIGHT = 1_200_000, 3, 6
 _DAY_SECONDS = 86_400
 
 
@@ -87,25 +87,12 @@ class Batch:
     def _ticks(self) -> tuple[StoredTicks, StoredTicks]:
         return StoredTicks(self._snapshot, TRADES, self.dates), StoredTicks(self._snapshot, QUOTES, self.dates)
 
-    def _ticks_by_symbol(self) -> pl.DataFrame:
-        days = self._touched.select("symbol", "date").unique()
-        return pl.concat([ticks.locate(days) for ticks in self._ticks]).group_by("symbol").agg(ticks=col("rows").sum())
-
     def units(self) -> list[pl.DataFrame]:
-        """The orders in runs of neighbouring symbols, each of a bounded size. One symbol's may fill several."""
+        """The orders in equal runs, whose results each take a bounded amount of memory."""
         seconds = pl.min_horizontal(col("span").dt.total_seconds(), (col("last") - col("first") + 1) * _DAY_SECONDS)
-        weight = _INTERVAL_WEIGHT * seconds // self._settings.interval_seconds + _FILL_WEIGHT * col("fills")
-        orders = self._orders.join(self._ticks_by_symbol(), on="symbol", maintain_order="left").with_columns(
-            weight=weight
-        )
-        orders = orders.with_columns(
-            piece=pl.struct("symbol", (col("weight").cum_sum() // _UNIT_WEIGHT).over("symbol")).rle_id()
-        )
-        pieces = orders.group_by("piece", maintain_order=True).agg(col("weight").sum() + col("ticks").first())
-        total = int(pieces["weight"].sum())
-        share = total // (total // _UNIT_WEIGHT + 1) + 1
-        unit = (pieces["weight"].cum_sum() - pieces["weight"] // 2) // share
-        return orders.with_columns(unit=unit.gather(orders["piece"])).partition_by("unit")
+        weight = seconds // self._settings.interval_seconds + _FILL_WEIGHT * col("fills") + _ORDER_WEIGHT
+        share = weight.sum() // (weight.sum() // _UNIT_WEIGHT + 1) + 1
+        return self._orders.with_columns(unit=(weight.cum_sum() - weight // 2) // share).partition_by("unit")
 
     @cached_property
     def _loaded_orders(self) -> pl.DataFrame:
@@ -135,7 +122,7 @@ class Batch:
 
     def _fills(self, unit: pl.DataFrame, days: pl.DataFrame) -> pl.DataFrame:
         """Each group's fills lie together in its date's file, so they are found without a join."""
-        fills = [FILLS.empty().with_columns(_order=pl.lit(None, pl.UInt32), _day=pl.lit(None, pl.UInt32))]
+        fills = []
         for date in self._fill_dates:
             groups = (
                 self._groups.filter(date=date)
@@ -148,15 +135,18 @@ class Batch:
             counts, stops = groups["fills"].to_numpy(), groups["stop"].to_numpy()
             first = int(stops[0] - counts[0])
             (file,) = self._snapshot.files(FILLS, [date])
-            rows = self._snapshot.scan(file).slice(first, int(stops[-1]) - first).collect()
+            rows = self._snapshot.scan(file).drop("order_id").slice(first, int(stops[-1]) - first).collect()
             if rows.height > counts.sum():
                 rows = rows[np.arange(counts.sum()) + np.repeat(stops - first - counts.cumsum(), counts)]
             fills.append(
                 rows.with_columns(**{name: np.repeat(groups[name].to_numpy(), counts) for name in ("_order", "_day")})
             )
-        return pl.concat(fills, how="diagonal")
+        if not fills:
+            return FILLS.empty().with_columns(_order=pl.lit(None, pl.UInt32), _day=pl.lit(None, pl.UInt32))
+        rows = pl.concat(fills, how="diagonal")
+        return rows if rows["_order"].is_sorted() else rows.sort("_order", maintain_order=True)
 
-    def work(self, unit: pl.DataFrame, device: Device) -> tuple[Work, Tape]:
+    def work(self, unit: pl.DataFrame, device: Device) -> tuple[Work, Days]:
         unit = unit.with_row_index("_order")
         touched = self._touched.filter(col("key").is_in(unit["key"].implode()))
         days = touched.select("symbol", "session").unique().sort("symbol", "session").with_row_index("_day")
@@ -181,4 +171,4 @@ class Batch:
         )
         orders = orders.update(amended, on="_order").with_columns(order_id="_label")
         work = Work(orders, self._fills(unit, days), self._events_of(SCHEDULE, unit), self._history)
-        return work, Tape(hours, *self._ticks, self._settings, device)
+        return work, Days(hours, *self._ticks, self._settings, device)

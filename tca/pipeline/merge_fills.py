@@ -13,6 +13,7 @@ from tca.store import Draft
 GROUP_KEY = ("symbol", "order_id", "side", "account")
 _TRADE = ("time", "quantity", "price")
 _PARTIES = ("order_id", "broker", "account", "venue")
+_REPETITIVE = ("symbol", "side", "venue", "liquidity", "account", "source_file", "source_sha256")
 
 
 def _agree(name: str) -> pl.Expr:
@@ -65,5 +66,6 @@ def store_fills(draft: Draft, date: datetime.date, fills: pl.DataFrame) -> None:
     groups = fills.group_by("date", *GROUP_KEY, maintain_order=True).agg(
         fills=pl.len().cast(pl.Int64), first_fill=col("time").first(), last_fill=col("time").last()
     )
-    draft.replace(FILLS, date, fills)
+    # As categories, text that repeats is neither decoded nor hashed again on its way into the results.
+    draft.replace(FILLS, date, fills.cast(dict.fromkeys(_REPETITIVE, pl.Categorical)))
     draft.replace(FILL_GROUPS, date, FILL_GROUPS.conform(groups))

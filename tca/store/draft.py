@@ -5,19 +5,20 @@ import itertools
 import threading
 import uuid
 from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
 import polars as pl
 
 from tca.schema import Table
-from tca.store.durable import durable_file
+from tca.store.durable import sync_file, sync_folder
 from tca.store.manifest import DataFile, Manifest
 from tca.store.snapshot import Snapshot
 
 # Market data is read whole, again and again: lz4 decodes three times as fast as zstd.
 CODEC: pl._typing.ParquetCompression = "lz4"
-ROW_GROUP_ROWS = 2**18
+ROW_GROUP_ROWS = 2**16
 
 
 class Draft(Snapshot):
@@ -33,6 +34,8 @@ class Draft(Snapshot):
         self.written: list[DataFile] = []
         self._extra_columns = dict(base.extra_columns)
         self._places: dict[DataFile, int] = {}
+        self._syncer = ThreadPoolExecutor(1)
+        self._syncs: list[Future[None]] = []
         self._serial, self._lock = itertools.count(), threading.Lock()
 
     def add(
@@ -64,8 +67,18 @@ class Draft(Snapshot):
             self.add(table, date, rows)
 
     def _put(self, file: DataFile, rows: pl.DataFrame, note: str) -> None:
-        with durable_file(self.root / file.path) as stream:
+        path = self.root / file.path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as stream:
             rows.write_parquet(stream, compression=CODEC, row_group_size=ROW_GROUP_ROWS, metadata={"fillscope": note})
+        self._syncs.append(self._syncer.submit(sync_file, path))
+
+    def sync(self) -> None:
+        """Wait until every file that was written is on the disk, and its name too."""
+        for pending in self._syncs:
+            pending.result()
+        for folder in {(self.root / file.path).parent for file in self.written} | {self.root / "data", self.root}:
+            sync_folder(folder)
 
     def next_manifest(self) -> Manifest:
         return msgspec.structs.replace(

@@ -2,19 +2,11 @@
 
 import os
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 
-@contextmanager
-def durable_file(path: Path) -> Iterator[BinaryIO]:
-    """A new file, on the disk by the time the block ends."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("xb") as stream:
-        yield stream
-        stream.flush()
+def sync_file(path: Path) -> None:
+    with path.open("r+b") as stream:
         os.fsync(stream.fileno())
 
 
@@ -32,8 +24,9 @@ def replace_file(path: Path, content: bytes) -> None:
     """Readers see the old content or the new, never a part."""
     temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        with durable_file(temporary) as stream:
-            stream.write(content)
+        temporary.parent.mkdir(exist_ok=True)
+        temporary.write_bytes(content)
+        sync_file(temporary)
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)

@@ -14,7 +14,7 @@ from tca.errors import StoreError
 from tca.settings import FILE_NAME, Settings, read_settings, settings_template
 from tca.store import cleanup
 from tca.store.draft import Draft
-from tca.store.durable import replace_file, sync_folder
+from tca.store.durable import replace_file
 from tca.store.manifest import Manifest, read_manifest
 from tca.store.snapshot import Snapshot
 from tca.store.views import connect, views_header, views_script
@@ -91,8 +91,7 @@ class Store:
         manifest = msgspec.structs.replace(draft.next_manifest(), settings=msgspec.to_builtins(settings))
         if not draft.written and manifest.fingerprints == draft.manifest.fingerprints:
             return True
-        for folder in {(self.root / file.path).parent for file in draft.written} | {self.root / "data", self.root}:
-            sync_folder(folder)
+        draft.sync()
         with self._lock:
             if self.head() != draft.manifest.commit:
                 return False

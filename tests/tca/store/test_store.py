@@ -10,7 +10,7 @@ import pytest
 
 import tca
 from tca.schema import TABLES
-from tca.store import Store, cleanup, draft
+from tca.store import Store, cleanup
 from tests.desks import contents, fills
 
 
@@ -59,14 +59,14 @@ def test_a_missing_store_says_what_to_do(tmp_path):
 
 @pytest.mark.parametrize("files_that_fit", [0, 2, 5])
 def test_a_full_disk_leaves_the_store_as_it_was(store, monkeypatch, files_that_fit):
-    before, durable_file, room = contents(store), draft.durable_file, iter(range(files_that_fit))
+    before, write, room = contents(store), pl.DataFrame.write_parquet, iter(range(files_that_fit))
 
-    def until_full(path):
+    def until_full(rows, stream, **options):
+        write(rows, stream, **options)
         if next(room, None) is None:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        return durable_file(path)
 
-    monkeypatch.setattr(draft, "durable_file", until_full)
+    monkeypatch.setattr(pl.DataFrame, "write_parquet", until_full)
     with pytest.raises(tca.StoreError, match="No space left"):
         tca.load(store=store, fills=fills({"time": "11:00:00"}))
     assert contents(store) == before
