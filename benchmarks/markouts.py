@@ -1,4 +1,4 @@
-"""Six markouts for each fill on a tape that is already on the device: CPU threads against CUDA."""
+"""Each fill's quote and six markouts, on a tape that is already on the device: CPU threads against CUDA."""
 
 import argparse
 from collections.abc import Callable
@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.timing import call, describe_machine, race
 from gpu_kernels.arrays import SECOND
 from gpu_kernels.backend import CudaUnavailableError, Device, cpu, cuda
-from gpu_kernels.fills import Fills, markouts
+from gpu_kernels.fills import FillQuotes, Fills, quote_fills
 from gpu_kernels.hours import Hours
 from gpu_kernels.quotes import Quotes
 
@@ -48,11 +48,13 @@ def expected(quotes: Quotes, fills: Fills) -> np.ndarray:
 
 def resident(device: Device, hours: Hours, quotes: Quotes, fills: Fills) -> tuple[Callable[[], None], np.ndarray]:
     """A call that runs the kernel and waits for it, and the array that it fills."""
-    args = [type(group)(*map(device.put, group)) for group in (hours, quotes, fills)]
-    args += [device.put(HORIZONS), out := device.xp.full((len(HORIZONS), len(fills.day)), np.nan)]
+    count, xp = len(fills.day), device.xp
+    tape = [type(group)(*map(device.put, group)) for group in (hours, quotes, fills)]
+    auction, horizons, own_quotes = xp.zeros(count, np.int64), device.put(HORIZONS), FillQuotes(*xp.zeros((5, count)))
+    out = xp.full((len(HORIZONS), count), np.nan)
 
     def run() -> None:
-        device.run(markouts, len(fills.day), *args)
+        device.run(quote_fills, count, *tape, auction, horizons, own_quotes, out)
         device.get(out[0, :1])
 
     return run, out

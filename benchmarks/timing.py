@@ -1,4 +1,4 @@
-"""Timing calls and whole processes, in turns, so that a change in the machine's mood hits every entrant alike."""
+"""Timing calls and whole processes."""
 
 import os
 import platform
@@ -20,7 +20,7 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 
 class Cost(NamedTuple):
     seconds: float
-    megabytes: float | None = None
+    megabytes: float = 0
 
 
 def call(function: Callable[[], object]) -> Callable[[], Cost]:
@@ -45,11 +45,11 @@ def race(
     title: str, entrants: Mapping[str, Callable[[], Cost]], rounds: int, peers: Sequence[str] = ()
 ) -> dict[str, Cost]:
     """Print and return each entrant's median over `rounds`, after one round that warms up."""
-    runs = [{name: run() for name, run in entrants.items()} for _ in range(rounds + 1)][1:]
-    costs = {
-        name: Cost(statistics.median(run[name].seconds for run in runs), max(run[name].megabytes or 0 for run in runs))
-        for name in entrants
-    }
+    costs = {}
+    for name, run in entrants.items():
+        os.sync()  # Nobody pays for flushing what the entrant before has written.
+        seconds, megabytes = zip(*[run() for _ in range(rounds + 1)][1:], strict=True)
+        costs[name] = Cost(statistics.median(seconds), max(megabytes))
     print(f"\n{title} (median of {rounds})")
     for name, cost in costs.items():
         line = f"  {name:<44}{cost.seconds:9.4f} s" + (f"{cost.megabytes:8,.0f} MB" if cost.megabytes else "")

@@ -10,12 +10,11 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 from gpu_kernels import signature
 from gpu_kernels.arrays import Array
-from gpu_kernels.cache import enable_cache
+from gpu_kernels.cache import CpuCache, enable_cache
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -125,7 +124,7 @@ class Cpu(Device):
     def _compile(self, kernel: Kernel[Any]) -> Any:
         # Without Numba's runtime there is no reference counting, which threads sharing arrays would fight over.
         dispatcher = numba.njit(nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(kernel.body)
-        enable_cache(dispatcher, FunctionCache, kernel.body, self.name)
+        enable_cache(dispatcher, CpuCache, kernel.body, self.name)
         # The entry point takes read-only arrays too, so one compilation serves whatever Polars hands over.
         return dispatcher, dispatcher.compile((numba.int64,) * 3 + kernel.types)
 

@@ -10,6 +10,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from numba.core.caching import FunctionCache
+
+
+class CpuCache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba would first import all that it can compile, which a finished kernel has no use for."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
 
 @cache
 def _sources_digest() -> str:

@@ -78,39 +78,54 @@ def place_fills(
         out.time[i], out.auction[i], out.outside_hours[i] = time, kind, not is_regular(hours, day, time)
 
 
-@kernel
-def quote_fills(start: int, stop: int, step: int, quotes: Quotes, fills: Fills, auction: Ints, out: FillQuotes) -> None:
-    """The last quote stamped strictly before each fill: one stamped with it may be the fill's own doing."""
-    for i in range(start, stop, step):
-        day, bid, ask, age = fills.day[i], out.bid[i], out.ask[i], math.nan
-        if quotes.offsets[day] < quotes.offsets[day + 1]:
-            bid = ask = math.nan
-            row = quote_row(quotes, day, fills.time[i] - 1)
-            if stands(quotes, day, row, fills.time[i]):
-                bid, ask, age = quotes.bid[row], quotes.ask[row], (fills.time[i] - quotes.time[row]) / SECOND
-        if not (is_quoted(bid) and is_quoted(ask)):
-            bid = ask = age = math.nan
-        improvement = ask - fills.price[i] if fills.sign[i] > 0 else fills.price[i] - bid
-        out.price_improvement_per_share[i] = improvement if bid <= ask and not auction[i] else math.nan
-        out.bid[i], out.ask[i], out.mid[i], out.quote_age[i] = bid, ask, mid_of(bid, ask), age
+@helper
+def _quote(quotes: Quotes, fills: Fills, i: int, row: int, in_auction: bool, out: FillQuotes) -> None:
+    day, bid, ask, age = fills.day[i], out.bid[i], out.ask[i], math.nan
+    if stands(quotes, day, row, fills.time[i]):
+        bid, ask, age = quotes.bid[row], quotes.ask[row], (fills.time[i] - quotes.time[row]) / SECOND
+    elif quotes.offsets[day] < quotes.offsets[day + 1]:
+        bid = math.nan
+    if not (is_quoted(bid) and is_quoted(ask)):
+        bid = ask = age = math.nan
+    improvement = ask - fills.price[i] if fills.sign[i] > 0 else fills.price[i] - bid
+    out.price_improvement_per_share[i] = improvement if bid <= ask and not in_auction else math.nan
+    out.bid[i], out.ask[i], out.mid[i], out.quote_age[i] = bid, ask, mid_of(bid, ask), age
+
+
+@helper
+def _markouts(hours: Hours, quotes: Quotes, fills: Fills, i: int, row: int, horizons: Ints, out: FloatTable) -> None:
+    day, price = fills.day[i], fills.price[i]
+    stops_at_close = is_regular(hours, day, fills.time[i])
+    for h in range(len(horizons)):
+        time = fills.time[i] + horizons[h]
+        if time >= hours.close[day]:
+            if hours.runs_on[day]:
+                day += 1
+                row = quotes.offsets[day] - 1
+            elif stops_at_close:
+                time = hours.close[day]
+        row = gallop(quotes.time, row, quotes.offsets[day + 1], time)
+        out[h, i] = 1e4 * fills.sign[i] * (mid_in_row(quotes, day, row, time) - price) / abs(price)
 
 
 @kernel
-def markouts(
-    start: int, stop: int, step: int, hours: Hours, quotes: Quotes, fills: Fills, horizons: Ints, out: FloatTable
+def quote_fills(
+    start: int,
+    stop: int,
+    step: int,
+    hours: Hours,
+    quotes: Quotes,
+    fills: Fills,
+    auction: Ints,
+    horizons: Ints,
+    out: FillQuotes,
+    markouts: FloatTable,
 ) -> None:
-    """`out[h, i]` is fill `i`'s markout in bps at `horizons[h]`. The horizons must not decrease."""
+    """Each fill's quote, and in `markouts[h, i]` its markout in bps at `horizons[h]`, which rise from 0 or more.
+
+    The quote is the last stamped strictly before the fill: one stamped with it may be the fill's own doing.
+    """
     for i in range(start, stop, step):
-        day, price = fills.day[i], fills.price[i]
-        stops_at_close = is_regular(hours, day, fills.time[i])
-        row = quote_row(quotes, day, fills.time[i] + min(horizons[0], 0))
-        for h in range(len(horizons)):
-            time = fills.time[i] + horizons[h]
-            if time >= hours.close[day]:
-                if hours.runs_on[day]:
-                    day += 1
-                    row = quotes.offsets[day] - 1
-                elif stops_at_close:
-                    time = hours.close[day]
-            row = gallop(quotes.time, row, quotes.offsets[day + 1], time)
-            out[h, i] = 1e4 * fills.sign[i] * (mid_in_row(quotes, day, row, time) - price) / abs(price)
+        row = quote_row(quotes, fills.day[i], fills.time[i] - 1)
+        _quote(quotes, fills, i, row, auction[i] != 0, out)
+        _markouts(hours, quotes, fills, i, row, horizons, markouts)

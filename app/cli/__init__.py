@@ -1,5 +1,6 @@
 """The `tca` command. Each command imports what it needs when it runs, so that start-up stays short."""
 
+import gc
 import sys
 
 import typer
@@ -34,3 +35,5 @@ def main() -> None:
     except FillscopeError as error:
         print(printable(" ".join([str(error), *getattr(error, "__notes__", ())])), file=sys.stderr)
         sys.exit(REFUSED)
+    finally:
+        gc.freeze()  # Spares the exit a walk through every object of Polars and Numba.

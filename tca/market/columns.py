@@ -5,7 +5,6 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from gpu_kernels.arrays import Array
@@ -22,8 +21,7 @@ def decode_with_cudf(path: Path, start: int, rows: int, names: Sequence[str]) ->
 
 def decode_with_polars(ticks: pl.LazyFrame, start: int, rows: int, names: Sequence[str]) -> list[Array]:
     frame = ticks.select(pl.col(names).to_physical().fill_null(0)).slice(start, rows).collect()
-    # NumPy takes large arrays in huge pages, which makes its copy the cheaper one.
-    return [np.concatenate([chunk.to_numpy() for chunk in column.get_chunks()]) for column in frame]
+    return [column.to_numpy() for column in frame]
 
 
 def uses_cudf(device: Device) -> bool:

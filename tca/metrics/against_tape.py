@@ -11,7 +11,7 @@ from polars import col
 
 from gpu_kernels.arrays import NO_TIME, SECOND, Array
 from gpu_kernels.benchmarks import Benchmarks, order_benchmarks
-from gpu_kernels.fills import FillQuotes, Fills, Placed, markouts, place_fills, quote_fills
+from gpu_kernels.fills import FillQuotes, Fills, Placed, place_fills, quote_fills
 from gpu_kernels.intervals import Figures, Intervals, OrderFills, walk_intervals
 from gpu_kernels.quotes import mid_at
 from gpu_kernels.windows import Instructions, Windows, find_windows
@@ -135,9 +135,9 @@ def _measure_fills(tape: Tape, fills: _Fills) -> Columns:
     device.run(place_fills, count, tape.hours, tape.prints, tape.auctions, stamped, fills.marked_auction, placed)
     counted = stamped._replace(time=placed.time)
     quote = FillQuotes(fills.bid.copy(), fills.ask.copy(), *device.empty((3, count)))
-    device.run(quote_fills, count, tape.quotes, counted, placed.auction, quote)
     later = device.empty((len(_HORIZONS), count))
-    device.run(markouts, count, tape.hours, tape.quotes, counted, device.put(_HORIZONS), later)
+    horizons = device.put(_HORIZONS)
+    device.run(quote_fills, count, tape.hours, tape.quotes, counted, placed.auction, horizons, quote, later)
     working = {f"_{name}": column for name, column in placed._asdict().items()}
     return working | quote._asdict() | dict(zip(MARKOUTS, later, strict=True))
 

@@ -17,9 +17,9 @@ def _values(frame: pl.DataFrame) -> list[str]:
 def without_repeats(rows: pl.DataFrame, key: Sequence[str], terms: Sequence[str], remedy: str) -> pl.DataFrame:
     """One file's rows, each `key` once. Rows that share a key must agree on `terms`; the first of `key` is the id."""
     identified = col(key[0]).is_not_null()
-    repeats = rows.filter(identified & pl.struct(key).is_duplicated())
-    if repeats.is_empty():
+    if rows[key[0]].drop_nulls().n_unique() == rows[key[0]].count():
         return rows
+    repeats = rows.filter(identified & pl.struct(key).is_duplicated())
     clashes = repeats.unique([*key, *terms], keep="first", maintain_order=True).with_columns(
         first_line=col("source_line").first().over(key)
     )

@@ -14,7 +14,7 @@ KERNELS = {name: value for module in MODULES for name, value in vars(module).ite
 
 
 def test_the_search_finds_a_map_a_scatter_and_a_reduction():
-    assert {"markouts", "best_quotes", "sum_quote_blocks"} <= KERNELS.keys()
+    assert {"quote_fills", "best_quotes", "sum_quote_blocks"} <= KERNELS.keys()
 
 
 @pytest.mark.parametrize("name", sorted(KERNELS))
