@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt
+COMPILE := $(BIN)/python -m compileall -q app gpu_kernels sample_data tca
 
 .PHONY: demo test setup check constraints
 
@@ -29,8 +30,10 @@ $(BIN)/uv:
 
 .venv/core: pyproject.toml constraints.txt | $(BIN)/uv
 	$(INSTALL) --editable .
+	$(COMPILE)
 	touch $@
 
 .venv/all: pyproject.toml constraints.txt | $(BIN)/uv
 	$(INSTALL) --editable '.[test]'
+	$(COMPILE)
 	touch $@ .venv/core

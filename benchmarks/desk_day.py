@@ -4,6 +4,7 @@ import argparse
 import shutil
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,8 @@ import tca
 from benchmarks import workloads
 from benchmarks.peers import duckdb_tca, polars_tca
 from benchmarks.timing import call, describe_machine, process, race
+from tca.schema import FILLS, INTERVALS, QUOTES, RESULT_TABLES, TRADES
+from tca.store import Draft, Manifest, Store
 from tca.store.draft import CODEC
 
 PEERS = {"Polars": polars_tca, "DuckDB": duckdb_tca}
@@ -33,6 +36,24 @@ def check(store: Path, theirs: Path) -> None:
 def measure_to_files(files: dict[str, Path], outputs: Path, device: str) -> None:
     for name, frame in tca.measure(**files, device=device)._asdict().items():
         frame.write_parquet(outputs / f"{name}.parquet", compression=CODEC)
+
+
+def parquet_alone(store: Path, outputs: Path) -> Callable[[], None]:
+    """The floor under `tca.analyze`: its input columns decoded and its results written, with nothing computed."""
+    snapshot = Store(store).snapshot()
+    results = [snapshot.scan(file).collect() for table in RESULT_TABLES.values() for file in snapshot.files(table)]
+    inputs = {QUOTES: ["time", "bid", "ask"], TRADES: ["time", "price", "size", "marks"], FILLS: pl.all()}
+
+    def run() -> None:
+        for table, columns in inputs.items():
+            for file in snapshot.files(table):
+                snapshot.scan(file).select(columns).collect()
+        draft = Draft(outputs, Manifest())
+        for rows in results:
+            draft.add(INTERVALS, None, rows)
+        draft.sync()
+
+    return run
 
 
 def main(folder: Path, symbols: int, rounds: int, devices: list[str]) -> None:
@@ -59,6 +80,7 @@ def main(folder: Path, symbols: int, rounds: int, devices: list[str]) -> None:
         )
         command = ("-m", "app.cli", "analyze", "--force", "--store", store, "--device", device)
         whole[f"tca analyze --force, {device}"] = process(sys.executable, *command)
+    warm["Parquet of tca.analyze, nothing computed"] = call(parquet_alone(store, outputs["ours"]))
     warm["tca.load(raw files) into a new store, cpu"] = call(load_afresh)
     race("Files to files in a warm process", warm, rounds, list(PEERS))
     race("Whole process", whole, rounds, list(PEERS))
