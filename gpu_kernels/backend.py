@@ -113,7 +113,7 @@ class Device(ABC):
 class Cpu(Device):
     name = "cpu"
     xp = np
-    ticks_at_once = 2_000_000
+    ticks_at_once = 1_500_000
 
     def get(self, array: Array) -> Array:
         return array

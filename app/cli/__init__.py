@@ -30,6 +30,7 @@ for command in (demo, load, analyze, dashboard, report, sql, status, doctor):
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Imports make many objects and no garbage.
     try:
         cli(prog_name="tca")
     except FillscopeError as error:

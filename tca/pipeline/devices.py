@@ -9,6 +9,7 @@ DeviceName = Literal["auto", "cpu", "cuda"]
 
 
 def choose_device(name: DeviceName) -> Device:
+    """`auto` is the CPU. An analysis reads each tick once, so a GPU's upload costs more than its kernels save."""
     if name not in get_args(DeviceName):
         raise FillscopeError(f'"{name}" is not a device. Use auto, cpu or cuda.')
     if name != "cuda":
