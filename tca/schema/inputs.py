@@ -1,5 +1,7 @@
 """The tables that a desk loads."""
 
+from dataclasses import replace
+
 from tca.schema.column import Column, Table, Unit
 
 DATE = Column("date", Unit.DATE, "Date", "The trading date.")
@@ -74,6 +76,8 @@ FILLS = Table(
         ACCOUNT,
         Column("bid", Unit.PRICE, "Bid", "The bid just before the fill, used on days without quotes."),
         Column("ask", Unit.PRICE, "Ask", "The ask just before the fill, used on days without quotes."),
+        Column("order_quantity", Unit.QUANTITY, "Ordered", "The order's quantity, used if no order is loaded."),
+        Column("order_time", Unit.TIME, "Order time", "The order's arrival, used if no order is loaded."),
         *PROVENANCE,
     ),
     keeps_extras=True,
@@ -82,7 +86,50 @@ FILLS = Table(
 AMENDMENTS = Table(
     "amendments",
     "Changes to an order's terms.",
-    (ORDER_ID, TIME, Column("quantity", Unit.QUANTITY, "Ordered", "The new quantity."), LIMIT_PRICE),
+    (
+        ORDER_ID,
+        TIME,
+        Column("quantity", Unit.QUANTITY, "Ordered", "The new quantity."),
+        LIMIT_PRICE,
+        ORDERS["done_time"].meaning_here("When the order was cancelled or expired, if this says so."),
+    ),
+)
+
+CORRECTIONS = Table(
+    "corrections",
+    "Busts and corrections of fills. Either may arrive days after its fill, or before it.",
+    (
+        DATE.meaning_here("The trading date of the report."),
+        Column("corrected_fill_id", Unit.TEXT, "Corrects", "The fill, or an earlier correction of it.", required=True),
+        Column("action", Unit.TEXT, "Action", "bust or correct.", required=True),
+        SYMBOL,
+        TIME.meaning_here("When it was reported. The fill keeps its own time."),
+        Column("fill_id", Unit.TEXT, "Correction", "The report's own identifier."),
+        Column("quantity", Unit.QUANTITY, "Quantity", "The corrected quantity."),
+        Column("price", Unit.PRICE, "Price", "The corrected price."),
+        FILLS["fees"].meaning_here("The corrected fees."),
+        BROKER,
+        *PROVENANCE,
+    ),
+)
+
+INTERVAL_LOG = Table(
+    "interval_log",
+    "An algo's own record of each interval, which gives gaps and participation with no other data.",
+    (
+        DATE,
+        SYMBOL,
+        TIME.meaning_here("The interval's start."),
+        Column("executed_quantity", Unit.QUANTITY, "Executed", "Executed in the interval.", required=True),
+        Column("scheduled_quantity", Unit.QUANTITY, "Scheduled", "Scheduled for the interval.", required=True),
+        Column("market_volume", Unit.QUANTITY, "Market volume", "The market's volume in it.", required=True),
+        FILLS["order_id"],
+        Column("side", Unit.TEXT, "Side", "buy or sell."),
+        Column("price", Unit.PRICE, "Price", "Average price of what was executed."),
+        Column("bid", Unit.PRICE, "Bid", "The bid."),
+        Column("ask", Unit.PRICE, "Ask", "The ask."),
+        *PROVENANCE,
+    ),
 )
 
 SCHEDULE = Table(
@@ -141,4 +188,59 @@ QUOTES = Table(
     ),
 )
 
-INPUT_TABLES = {table.name: table for table in (INSTRUMENTS, ORDERS, AMENDMENTS, SCHEDULE, FILLS, TRADES, QUOTES)}
+_BAR = (
+    Column("close", Unit.PRICE, "Close", "The last price.", required=True),
+    Column("volume", Unit.QUANTITY, "Volume", "Quantity traded.", required=True),
+    Column("open", Unit.PRICE, "Open", "The first price."),
+    Column("high", Unit.PRICE, "High", "The highest price."),
+    Column("low", Unit.PRICE, "Low", "The lowest price."),
+    Column("vwap", Unit.PRICE, "VWAP", "Prices weighted by size."),
+)
+_GIVEN_DATE = replace(DATE, required=True)
+
+BARS = Table(
+    "bars",
+    "Bars shorter than a day, used on days without ticks.",
+    (DATE, SYMBOL, TIME.meaning_here("Its start."), *_BAR),
+)
+
+DAILY_BARS = Table(
+    "daily_bars", "One bar for each symbol and date, not adjusted for splits.", (_GIVEN_DATE, SYMBOL, *_BAR)
+)
+
+SPLITS = Table(
+    "splits",
+    "Stock splits.",
+    (
+        _GIVEN_DATE.meaning_here("The first date of trading in the new shares."),
+        SYMBOL,
+        Column("ratio", Unit.NUMBER, "Ratio", "New shares for each old one: 4 for a 4-for-1 split.", required=True),
+    ),
+)
+
+FX_RATES = Table(
+    "fx_rates",
+    "Daily exchange rates.",
+    (
+        _GIVEN_DATE,
+        Column("base", Unit.TEXT, "Base", "The currency priced: EUR in EURUSD.", required=True),
+        Column("quote", Unit.TEXT, "Quote", "The currency that it is priced in: USD in EURUSD.", required=True),
+        Column("rate", Unit.NUMBER, "Rate", "Units of the quote currency for one of the base.", required=True),
+    ),
+)
+
+SYMBOL_MAP = Table(
+    "symbol_map",
+    "Other spellings of symbols. They apply to all that is loaded, before or after.",
+    (Column("alias", Unit.TEXT, "Alias", "The symbol as some file spells it.", required=True), SYMBOL),
+)
+
+INPUT_TABLES = {
+    table.name: table
+    for table in (
+        *(SYMBOL_MAP, INSTRUMENTS, SPLITS, FX_RATES),
+        *(ORDERS, AMENDMENTS, SCHEDULE, FILLS, CORRECTIONS, INTERVAL_LOG),
+        *(TRADES, QUOTES, BARS, DAILY_BARS),
+    )
+}
+"""In the order in which a load takes them."""

@@ -1,0 +1,1 @@
+"""Formats with a layout of their own, each recognised by its content."""
