@@ -1,0 +1,5 @@
+"""The formats of market data."""
+
+from tca.ingest.formats.format import Format
+
+FORMATS: list[Format] = []
