@@ -1,0 +1,117 @@
+"""How well fills fit the tape: as stamped, at other times, and at other units of price."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpu_kernels.arrays import Array
+
+SECOND = 1_000_000_000
+HOUR = 3600 * SECOND
+LEAST_FILLS = 30
+RIVAL_RATE = 0.6
+"""A shift is clear only if no other time, the stamped one included, fits this share of the fills."""
+
+_OLDEST_TICK = 900 * SECOND
+_TYPICAL_TICKS = 1000
+_SHIFTS = np.arange(-28, 29) * (HOUR // 2)
+_FACTORS, _FACTOR_SLACK = (100.0, 0.01), 0.25
+# A block, an auction or an average price is one level, which the market is bound to pass at some time of the day.
+_LEAST_LEVELS = 4
+_LEAST_SHIFTED_RATE = 0.8
+
+_TENTHS = np.concatenate([np.arange(1, 100), np.arange(100, 300, 5), np.arange(300, 1201, 10)])
+# Latest first, to win ties: a quote stands for a while before a fill takes it, and is often gone just after.
+_SKEWS = np.concatenate([_TENTHS[::-1], [0], -_TENTHS]) * (SECOND // 10)
+_GOOD_RATE, _LEAST_SKEWED_RATE, _LEAST_SIGMAS = 0.9, 0.85, 3.5
+
+
+class Prices:
+    """A symbol's quotes of one date. A print stands in as a quote with no spread."""
+
+    def __init__(self, time: Array, bid: Array, ask: Array, *, are_quotes: bool) -> None:
+        self._time, self._bid, self._ask, self.are_quotes = time, bid, ask, are_quotes
+        step = len(time) // _TYPICAL_TICKS + 1
+        mid = (bid[::step] + ask[::step]) / 2
+        self.level = float(np.median(mid))
+        moves = np.abs(np.add(*self._quote_before(time[::step] + 2 * SECOND)) / 2 - mid)
+        moves = moves[moves > 0]
+        usual_move = np.median(moves) if len(moves) else 0
+        self.tolerance = 1.001 * float(max(np.median(ask[::step] - bid[::step]), usual_move, self.level * 1e-6))
+        """How far from the mid a fill may well be: the usual spread, or the usual move in two seconds."""
+
+    def _quote_before(self, time: Array) -> tuple[Array, Array]:
+        row = np.searchsorted(self._time, time) - 1
+        known = (row >= 0) & (time - self._time[row] <= _OLDEST_TICK)
+        return np.where(known, self._bid[row], np.nan), np.where(known, self._ask[row], np.nan)
+
+    def is_near(self, time: Array, price: Array) -> Array:
+        """Measured from the mid, since the wide quotes of the night would hold any price."""
+        bid, ask = self._quote_before(time)
+        return np.abs(price - (bid + ask) / 2) <= self.tolerance
+
+    def is_inside(self, time: Array, price: Array) -> Array:
+        bid, ask = self._quote_before(time)
+        slack = self.tolerance / 100
+        return (bid - slack <= price) & (price <= ask + slack)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some fills of one symbol and date."""
+
+    time: Array
+    price: Array
+
+    def at(self, offsets: Array) -> tuple[Array, Array]:
+        """Times with a row for each offset, and the prices."""
+        return self.time + offsets[:, None], self.price
+
+
+def fit_as_stamped(sample: Sample, prices: Prices) -> int:
+    """How many fills are near the mid or inside the quote."""
+    return int((prices.is_near(sample.time, sample.price) | prices.is_inside(sample.time, sample.price)).sum())
+
+
+def find_factor(samples: Sequence[tuple[Sample, Prices]]) -> tuple[float, int] | None:
+    """What the tape's prices must be multiplied by to give the fills', and how many fills say so."""
+    for factor in _FACTORS:
+        count = sum(int((abs(some.price / tape.level / factor - 1) < _FACTOR_SLACK).sum()) for some, tape in samples)
+        if count >= LEAST_FILLS:
+            return factor, count
+    return None
+
+
+def find_shift(samples: Sequence[tuple[Sample, Sequence[Prices]]]) -> tuple[int, int] | None:
+    """The one shift that makes the fills fit, and how many then do. Each sample has the dates that it could reach."""
+    fits = [np.any([tape.is_near(*some.at(_SHIFTS)) for tape in tapes], axis=0) for some, tapes in samples]
+    together = np.hstack(fits)
+    counts = together.sum(axis=1)
+    best = int(counts.argmax())
+    count, rival = int(counts[best]), np.delete(counts, best).max()
+    if count < max(LEAST_FILLS, _LEAST_SHIFTED_RATE * together.shape[1]) or rival > RIVAL_RATE * count:
+        return None
+    levels = sum(
+        len(np.unique(some.price[fit[best]] // (2 * tapes[0].tolerance)))
+        for (some, tapes), fit in zip(samples, fits, strict=True)
+    )
+    return (int(_SHIFTS[best]), count) if _SHIFTS[best] and levels >= _LEAST_LEVELS else None
+
+
+def find_skew(samples: Sequence[tuple[Sample, Prices]]) -> int | None:
+    """The offset, from a second to two minutes, at which clearly more of the fills lie inside the quote."""
+    quoted = [(some, tape) for some, tape in samples if tape.are_quotes]
+    if sum(len(some.time) for some, _ in quoted) < LEAST_FILLS:
+        return None
+    stamped = np.hstack([tape.is_inside(some.time, some.price) for some, tape in quoted])
+    if stamped.mean() >= _GOOD_RATE:
+        return None
+    fits = np.hstack([tape.is_inside(*some.at(_SKEWS)) for some, tape in quoted])
+    best = int(fits.sum(axis=1).argmax())
+    # A burst of fills meets one quote, so each second has one vote in this sign test.
+    seconds = np.hstack([some.time for some, _ in quoted]) // SECOND
+    votes = np.sign(np.bincount(np.unique(seconds, return_inverse=True)[1], fits[best].astype(int) - stamped))
+    is_clear = fits[best].mean() >= _LEAST_SKEWED_RATE and votes.sum() > _LEAST_SIGMAS * np.sqrt(np.abs(votes).sum())
+    # Stamps that were cut to whole seconds are early by less than one.
+    return int(_SKEWS[best]) if is_clear and abs(_SKEWS[best]) >= SECOND else None
