@@ -1,7 +1,7 @@
 """What is wrong with which rows. Checks only record faults; the caller decides what becomes of the rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -19,6 +19,8 @@ class Fault:
     problem: Wording
     """`{value}` stands for the cell, in quotes."""
     remedy: str
+    needs_flag: bool = False
+    """Whether the file leaves something open that a flag settles. Such rows are sound, and are never set aside."""
 
     def problem_in(self, row: int) -> str:
         return self.problem if isinstance(self.problem, str) else self.problem(row)
@@ -26,7 +28,7 @@ class Fault:
     def gather(self, index: pl.Series) -> "Fault":
         """The same fault among rows that were picked from these by `index`."""
         rows = self.rows.gather(index).fill_null(False)
-        return Fault(rows, self.column, lambda row: self.problem_in(index[row]), self.remedy)
+        return replace(self, rows=rows, problem=lambda row: self.problem_in(index[row]))
 
 
 class Checks:
@@ -35,10 +37,12 @@ class Checks:
     def __init__(self, *faults: Fault) -> None:
         self.faults = [fault for fault in faults if fault.rows.any()]
 
-    def refuse(self, rows: pl.Series, column: str | None, problem: Wording, remedy: str) -> None:
+    def refuse(
+        self, rows: pl.Series, column: str | None, problem: Wording, remedy: str, *, needs_flag: bool = False
+    ) -> None:
         """Record a fault where `rows` is true; null counts as false."""
         if rows.any():
-            self.faults.append(Fault(rows.fill_null(False), column, problem, remedy))
+            self.faults.append(Fault(rows.fill_null(False), column, problem, remedy, needs_flag))
 
     def first(self) -> tuple[int, Fault]:
         """The earliest faulty row's index, and its cause."""

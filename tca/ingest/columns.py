@@ -3,6 +3,7 @@
 import difflib
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from tca.errors import InputError
@@ -56,9 +57,11 @@ def find_claims(header: list[str], table: Table, options: ReadOptions, *, borrow
     return claims
 
 
-def missing_columns(claims: Claims, table: Table, options: ReadOptions) -> list[str]:
+def missing_columns(claims: Collection[str], table: Table, options: ReadOptions) -> list[str]:
     """Whether signed quantities can stand in for the side shows only in the rows, so it is never missing here."""
     given = {*claims, "side", *(["symbol"] if options.symbol else [])}
+    if "pair" in claims:
+        given |= {"base", "quote"}
     return [column.name for column in table if column.required and column.name not in given]
 
 

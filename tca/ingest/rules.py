@@ -61,6 +61,8 @@ def _window(columns: Columns, checks: Checks) -> None:
 
 def _fills(columns: Columns, checks: Checks) -> None:
     _unsign_quantity(columns, checks)
+    if "order_quantity" in columns:
+        columns["order_quantity"] = columns["order_quantity"].abs().replace(0, None)
     remedy = "Give the price, or remove the row if it is not an execution."
     checks.refuse(columns["price"] == 0, "price", "a fill cannot have a price of zero.", remedy)
 
@@ -89,6 +91,64 @@ def _trades(columns: Columns, checks: Checks) -> None:
 
 def _quotes(columns: Columns, checks: Checks) -> None:
     _not_negative(columns, checks, "bid_size", "ask_size")
+
+
+def _corrections(columns: Columns, checks: Checks) -> None:
+    is_correction = columns["action"] == "correct"
+    if "quantity" in columns:
+        columns["quantity"] = columns["quantity"].abs()
+    for name in ("quantity", "price"):
+        if name in columns:
+            remedy = "Give the corrected value, or make the action bust."
+            checks.refuse(is_correction & (columns[name] == 0), name, f"a fill cannot have a {name} of zero.", remedy)
+    for name in ("quantity", "price", "fees"):
+        if name in columns:
+            is_correction &= columns[name].is_null()
+    remedy = "Give what was corrected, or make the action bust."
+    checks.refuse(is_correction, "action", "the correction has no quantity, price or fees.", remedy)
+
+
+def _interval_log(columns: Columns, checks: Checks) -> None:
+    _not_negative(columns, checks, "executed_quantity", "scheduled_quantity", "market_volume")
+    _zero_means_none(columns, "price", "bid", "ask")
+
+
+def _bars(columns: Columns, checks: Checks) -> None:
+    _not_negative(columns, checks, "volume")
+    _zero_means_none(columns, "vwap")
+    if "high" in columns and "low" in columns:
+        checks.refuse(columns["high"] < columns["low"], "high", "{value} is below the bar's low.", _CORRECT)
+
+
+def _daily_bars(columns: Columns, checks: Checks) -> None:
+    _bars(columns, checks)
+    remedy = "Keep one row for each symbol and date. Bars shorter than a day are loaded with --bars."
+    _one_answer(columns, checks, ["symbol", "date"], "close", remedy)
+
+
+def _splits(columns: Columns, checks: Checks) -> None:
+    _above_zero(columns, checks, "ratio")
+    _one_answer(columns, checks, ["symbol", "date"], "ratio", "Keep one row for each symbol and date.")
+
+
+def _fx_rates(columns: Columns, checks: Checks) -> None:
+    _above_zero(columns, checks, "rate")
+    for name in ("base", "quote"):
+        # GBp is pence, a hundredth of GBP.
+        columns[name] = columns[name].replace("GBp", "GBX").str.to_uppercase()
+        problem = "{value} is not a currency's code."
+        checks.refuse(~columns[name].str.contains("^[A-Z]{3,5}$"), name, problem, "Write it like USD.")
+    _one_answer(columns, checks, ["base", "quote", "date"], "rate", "Keep one rate for each pair and date.")
+
+
+def _symbol_map(columns: Columns, checks: Checks) -> None:
+    _one_answer(columns, checks, ["alias"], "symbol", "Keep one row for each alias.")
+
+
+def _one_answer(columns: Columns, checks: Checks, keys: list[str], name: str, remedy: str) -> None:
+    differs = pl.col(name) != pl.col(name).drop_nulls().first().over(keys)
+    rows = pl.DataFrame({key: columns[key] for key in (*keys, name)}).select(differs).to_series()
+    checks.refuse(rows, name, f"{{value}} differs from an earlier row with the same {' and '.join(keys)}.", remedy)
 
 
 def _unsign_quantity(columns: Columns, checks: Checks) -> None:
@@ -126,4 +186,11 @@ _RULES: dict[str, Callable[[Columns, Checks], None]] = {
     "instruments": _instruments,
     "trades": _trades,
     "quotes": _quotes,
+    "corrections": _corrections,
+    "interval_log": _interval_log,
+    "bars": _bars,
+    "daily_bars": _daily_bars,
+    "splits": _splits,
+    "fx_rates": _fx_rates,
+    "symbol_map": _symbol_map,
 }

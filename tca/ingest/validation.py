@@ -1,25 +1,29 @@
 """Turns a chunk of cells from any reader into rows of a table, or refuses it."""
 
+from collections import Counter
 from dataclasses import dataclass
+from itertools import repeat
 
 import polars as pl
 
 from tca.errors import InputError
-from tca.ingest.cells.codes import read_liquidity, read_sides
+from tca.ingest.cells.codes import read_actions, read_liquidity, read_pairs, read_sides
 from tca.ingest.cells.context import Context
-from tca.ingest.cells.numbers import read_counts, read_numbers, read_rates
+from tca.ingest.cells.numbers import read_counts, read_numbers, read_rates, read_ratios
 from tca.ingest.cells.text import as_text, map_distinct, read_categories, read_identifiers, read_text
 from tca.ingest.cells.times import TimeReader
-from tca.ingest.checks import Checks
+from tca.ingest.checks import Checks, Fault
 from tca.ingest.columns import END_TIMES, describe_header, name_extras
+from tca.ingest.formats.format import NOT_A_TRADE
 from tca.ingest.furniture import find_furniture
+from tca.ingest.interval_log import per_interval
 from tca.ingest.options import Zones
 from tca.ingest.readers.reader import Chunk, Reader
 from tca.ingest.rules import Columns, apply_rules, sides_from_signs
-from tca.ingest.spellings import SIGNED_QUANTITY, date_column_of, name_key
-from tca.schema import SET_BY_LOAD, Column, Table, Unit
+from tca.ingest.spellings import SIGNED_QUANTITY, date_column_of, given_columns, name_key
+from tca.schema import INTERVAL_LOG, Column, Table, Unit
 
-TICK_TABLES = ("trades", "quotes")
+TICK_TABLES = ("trades", "quotes", "bars")
 _LONGEST_VALUE_SHOWN = 60
 
 
@@ -30,18 +34,39 @@ class Validator:
     positions: dict[str, int]
     context: Context
     zones: Zones
+    left_out: Counter[str]
+    rejected: list[tuple[int | None, str]]
+    """This and `left_out` are the caller's, and are added to."""
 
     def validate(self, chunk: Chunk) -> pl.DataFrame:
         columns, checks = self._read(chunk)
         # Furniture always fails a check, so clean files are spared the search for it.
-        if checks.faults and (furniture := self._furniture(chunk, columns)).any():
+        if checks.faults and chunk.has_furniture and (furniture := self._furniture(chunk, columns)).any():
             chunk = chunk.without(furniture)
             columns, checks = self._read(chunk)
-        if checks.faults:
-            raise self._refusal(chunk, checks)
+        while checks.faults:
+            chunk = chunk.without(self._reject(chunk, checks))
+            columns, checks = self._read(chunk)
         if "side" in columns and "side" not in self.positions:
             self._confirm_signed(columns["side"])
+        if self.table is INTERVAL_LOG:
+            return per_interval(pl.DataFrame(columns), self._market_zone(columns), self.reader.name, self.context)
         return pl.DataFrame(columns)
+
+    def _reject(self, chunk: Chunk, checks: Checks) -> pl.Series:
+        """Put the faulty rows on record and return which they are, or refuse the file."""
+        if not self.context.options.keep_going:
+            raise self._refusal(chunk, *checks.first())
+        faulty, found = pl.repeat(False, len(chunk.cells), eager=True), []
+        for fault in checks.faults:
+            rows = (fault.rows & ~faulty).arg_true()
+            if fault.needs_flag and len(rows):
+                raise self._refusal(chunk, rows[0], fault)
+            found += zip(rows, self._problems(chunk, rows, fault), repeat(self._column_name(fault)))
+            faulty |= fault.rows
+        for row, problem, column in sorted(found):
+            self.rejected.append((chunk.lines[row], problem if column is None else f'column "{column}": {problem}'))
+        return faulty
 
     def _read(self, chunk: Chunk) -> tuple[Columns, Checks]:
         cells = {name: chunk.cells[str(position)].alias(name) for name, position in self.positions.items()}
@@ -50,15 +75,21 @@ class Validator:
             symbol = pl.Series("symbol", [self.context.options.symbol], dtype)
             cells["symbol"] = symbol.new_from_index(0, len(chunk.cells))
         checks, columns = Checks(*chunk.faults), Columns()
+        if "symbol_suffix" in cells:
+            cells["symbol"] = _with_suffix(cells["symbol"], cells["symbol_suffix"])
+        if "pair" in cells and not {"base", "quote"} <= cells.keys():
+            cells["base"], cells["quote"] = read_pairs(cells["pair"], checks)
         times = TimeReader(self.context, checks, lambda: self._market_zone(columns))
-        declared = [column for column in self.table if column.name not in SET_BY_LOAD]
+        declared = given_columns(self.table)
         for column in (column for column in declared if column.name in cells):
             if column.unit is Unit.TIME:
                 dates = cells.get(date_column_of(column.name), cells.get("date"))
                 columns[column.name] = times.read(cells[column.name], dates, is_end=column.name in END_TIMES)
+            elif column.unit is Unit.DATE:
+                columns[column.name] = times.read_dates(cells[column.name])
             else:
                 columns[column.name] = self._typed(column, cells[column.name], checks)
-        if "side" in self.table and "side" not in columns:
+        if "side" in self.table and self.table["side"].required and "side" not in columns:
             columns["side"] = sides_from_signs(columns["quantity"])
         apply_rules(self.table, columns, checks)
 
@@ -74,6 +105,10 @@ class Validator:
             return read_categories(cells)
         if column.name == "side":
             return read_sides(cells, checks)
+        if column.name == "action":
+            return read_actions(cells, checks)
+        if column.name == "ratio":
+            return read_ratios(cells, self.context, checks)
         if column.name == "liquidity":
             return read_liquidity(cells)
         if column.name.endswith("_id"):
@@ -113,7 +148,11 @@ class Validator:
         self.context.note("There is no side column, so negative quantities were read as sells and others as buys.")
 
     def _furniture(self, chunk: Chunk, columns: Columns) -> pl.Series:
-        marks = [columns[name] for name in ("time", "arrival_time", "side") if name in self.positions]
+        marks = [
+            columns[name]
+            for name in ("time", "arrival_time", "date", "side")
+            if name in columns.keys() & self.positions
+        ]
         timeless = pl.select(pl.all_horizontal(mark.is_null() for mark in marks) if marks else False).to_series()
         kinds = find_furniture(chunk, self.reader.header, timeless)
         place = "line" if self.reader.header_line else "row"
@@ -123,15 +162,35 @@ class Validator:
             if len(lines) and (kind, place) != ("empty", "line"):
                 more = f" and {len(lines) - 1:,} more" if len(lines) > 1 else ""
                 self.context.note(f"Skipped {words} on {place} {lines[0]}{more}.")
+        self.left_out.update(+Counter({NOT_A_TRADE: int((kinds["total"] | kinds["header"]).sum())}))
         return kinds["empty"] | kinds["total"] | kinds["header"]
 
-    def _refusal(self, chunk: Chunk, checks: Checks) -> InputError:
-        row, fault = checks.first()
-        problem, column = fault.problem_in(row), None
-        if fault.column in self.positions:
-            position = self.positions[fault.column]
-            value = (as_text(chunk.cells[str(position)].slice(row, 1)).item() or "").strip()
-            shown = value if len(value) <= _LONGEST_VALUE_SHOWN else value[:_LONGEST_VALUE_SHOWN] + "…"
-            printable = "".join(c if c.isprintable() else repr(c)[1:-1] for c in shown)
-            problem, column = problem.replace("{value}", f'"{printable}"'), self.reader.header[position]
+    def _refusal(self, chunk: Chunk, row: int, fault: Fault) -> InputError:
+        (problem,) = self._problems(chunk, pl.Series([row]), fault)
+        column = self._column_name(fault)
         return InputError(self.reader.name, problem, fault.remedy, line=chunk.lines[row], column=column)
+
+    def _column_name(self, fault: Fault) -> str | None:
+        return self.reader.header[self.positions[fault.column]] if fault.column in self.positions else None
+
+    def _problems(self, chunk: Chunk, rows: pl.Series, fault: Fault) -> list[str]:
+        if fault.column not in self.positions:
+            return [fault.problem_in(row) for row in rows]
+        values = as_text(chunk.cells[str(self.positions[fault.column])].gather(rows)).fill_null("")
+        return [
+            fault.problem_in(row).replace("{value}", _quoted(value)) for row, value in zip(rows, values, strict=True)
+        ]
+
+
+def _with_suffix(roots: pl.Series, suffixes: pl.Series) -> pl.Series:
+    """TAQ gives a class of shares apart from its root: BRK and B for BRK.B."""
+    if suffixes.null_count() == len(suffixes):
+        return roots
+    root = read_text(roots)
+    return (root + "." + read_text(suffixes)).fill_null(root)
+
+
+def _quoted(value: str) -> str:
+    value = value.strip()
+    shown = value if len(value) <= _LONGEST_VALUE_SHOWN else value[:_LONGEST_VALUE_SHOWN] + "…"
+    return '"' + "".join(c if c.isprintable() else repr(c)[1:-1] for c in shown) + '"'

@@ -1,4 +1,4 @@
-"""Columns with a fixed vocabulary: side and liquidity."""
+"""Columns with a fixed vocabulary: side, liquidity, the action of a correction and currencies."""
 
 import re
 import unicodedata
@@ -22,6 +22,12 @@ _LIQUIDITY = {
     "routed": "x route routed routedout liquidityroutedout 3",
     "auction": "auction openauction openingauction closeauction closingauction 4",
 }
+_ACTIONS = {
+    "bust": "bust busted break cancel cancelled canceled cancellation cxl tradecancel tradebust h",
+    "correct": "correct corrected correction amend amended tradecorrect g",
+}
+_ACTION_OF = {code: action for action, codes in _ACTIONS.items() for code in codes.split()}
+_PAIR = r"^([A-Z]{3})[-/._ ]?([A-Z]{3})(?:=X?| CURNCY)?$"
 _SIDE_OF = {code: side for side, codes in _SIDES.items() for code in codes.split()}
 _LIQUIDITY_OF = {code: kind for kind, codes in _LIQUIDITY.items() for code in codes.split()}
 
@@ -37,6 +43,22 @@ def read_sides(cells: pl.Series, checks: Checks) -> pl.Series:
 def read_liquidity(cells: pl.Series) -> pl.Series:
     """Venues have many codes of their own, which are kept in lower case."""
     return map_distinct(read_text(cells), lambda cell: _LIQUIDITY_OF.get(_code(cell), cell.lower()), pl.String)
+
+
+def read_actions(cells: pl.Series, checks: Checks) -> pl.Series:
+    text = read_text(cells)
+    actions = map_distinct(text, lambda cell: _ACTION_OF.get(_code(cell)), pl.String)
+    checks.refuse(
+        text.is_not_null() & actions.is_null(), cells.name, "{value} is not an action.", "Use bust or correct."
+    )
+    return actions
+
+
+def read_pairs(cells: pl.Series, checks: Checks) -> tuple[pl.Series, pl.Series]:
+    """The base and quote currencies."""
+    base, quote = read_text(cells).str.to_uppercase().str.extract_groups(_PAIR).struct.unnest()
+    checks.refuse(base.is_null(), cells.name, "{value} is not a currency pair.", "Write it like EURUSD or EUR/USD.")
+    return base.alias("base"), quote.alias("quote")
 
 
 def _code(cell: str) -> str:

@@ -36,7 +36,7 @@ def read_days(dates: pl.Series, context: Context, checks: Checks) -> pl.Series:
     order = context.date_order()
     flags = "--date-order dmy or --date-order mdy"
     if order is None:
-        checks.refuse(differs, dates.name, lambda row: _both_readings(day_first[row]), f"Add {flags}.")
+        checks.refuse(differs, dates.name, lambda row: _both_readings(day_first[row]), f"Add {flags}.", needs_flag=True)
         return day_first
     days = day_first if order == "dmy" else month_first
     settled_by = "--date-order says" if context.options.date_order else "other rows have it"

@@ -47,6 +47,18 @@ def read_rates(cells: pl.Series, context: Context, checks: Checks) -> pl.Series:
     return (numbers / 100).round(14).zip_with(text.str.ends_with("%"), numbers)
 
 
+def read_ratios(cells: pl.Series, context: Context, checks: Checks) -> pl.Series:
+    """Numbers, which may be written as new to old: 4:1, 4/1 or 4-for-1."""
+    if cells.dtype.is_numeric():
+        return read_numbers(cells, context, checks)
+    text = read_text(cells)
+    halves = text.str.extract_groups(r"(?i)^(.+?)\s*(?::|/|-?for-?)\s*(.+)$").struct.unnest()
+    new, old = (half.alias(cells.name) for half in halves)
+    ratios = read_numbers(new.fill_null(text), context, checks) / read_numbers(old.fill_null("1"), context, checks)
+    checks.refuse(~ratios.is_finite(), cells.name, "{value} is not a ratio.", "Write it like 4, 4:1 or 4-for-1.")
+    return ratios
+
+
 def read_counts(cells: pl.Series, context: Context, checks: Checks) -> pl.Series:
     if cells.dtype == pl.Int64:
         return cells
@@ -73,7 +85,8 @@ def _from_text(text: pl.Series, context: Context, checks: Checks) -> pl.Series:
     if mark is None:
         doubtful = text.str.contains(_EITHER_WAY) & text.str.contains("," if context.point_is_usual else "[.,]")
         problem = "{value} could have a decimal mark or a thousands separator, and no other cell settles it."
-        checks.refuse(doubtful, text.name, problem, "Add --decimal point (1,234.5) or --decimal comma (1.234,5).")
+        remedy = "Add --decimal point (1,234.5) or --decimal comma (1.234,5)."
+        checks.refuse(doubtful, text.name, problem, remedy, needs_flag=True)
         mark = "point"
     plain = text if mark == "point" else text.str.replace_many([",", "."], [".", ","])
     numbers = plain.cast(pl.Float64, strict=False)

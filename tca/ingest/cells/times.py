@@ -17,6 +17,7 @@ from tca.ingest.timezones import is_zone, to_utc
 from tca.schema import UTC_TIME
 
 _DAYS_ALLOWED = (datetime.date(2201, 1, 1) - EPOCH).days
+_FIRST_DAY = (datetime.date(1900, 1, 1) - EPOCH).days
 _NANOSECONDS = {"ns": 1, "us": 1000, "ms": 10**6}
 _OFFSET = re.compile(r"(?:Z|UTC|GMT)|(?:UTC|GMT)? ?([-+])(0?\d|1[0-4])(?::?([0-5]\d))?(?: UTC)?", re.IGNORECASE)
 # People write EST all year, so these stand for the place. CST, IST and others name several places and are left out.
@@ -56,6 +57,14 @@ class TimeReader:
             return self._in_market_zone(self._wall(days.alias(cells.name), clock))
         return self._from_text(read_text(cells), dates, is_end)
 
+    def read_dates(self, cells: pl.Series) -> pl.Series:
+        """Calendar dates as written, whatever time of day or zone comes with them."""
+        days = self._read_dates(cells, cells.is_not_null()).alias(cells.name)
+        # Daily prices reach back before 1970, and a date cannot overflow as a time can.
+        outside = (days < _FIRST_DAY) | (days >= _DAYS_ALLOWED)
+        self.checks.refuse(outside, cells.name, "{value} is outside the years 1900 to 2200.", "Correct the year.")
+        return days.set(outside.fill_null(False), None).cast(pl.Date)
+
     def _from_text(self, text: pl.Series, dates: pl.Series | None, is_end: bool) -> pl.Series:
         name = text.name
         date, counted, clock, zone = (part.alias(name) for part in split_stamps(text))
@@ -94,7 +103,8 @@ class TimeReader:
         if self.context.options.date is not None:
             days = days.fill_null(self.context.options.date.toordinal() - EPOCH.toordinal())
         remedy = "Add --date YYYY-MM-DD, or give the row a date in a column named date."
-        self.checks.refuse(needed & days.is_null(), needed.name, "{value} is a time of day with no date.", remedy)
+        problem = "{value} is a time of day with no date."
+        self.checks.refuse(needed & days.is_null(), needed.name, problem, remedy, needs_flag=dates is None)
         return days
 
     def _read_dates(self, cells: pl.Series, needed: pl.Series) -> pl.Series:
@@ -110,7 +120,9 @@ class TimeReader:
         own.refuse(unread, cells.name, "{value} has no date that can be read.", "Write dates like 2024-03-14.")
         index = cells.replace_strict(distinct, pl.int_range(len(distinct), eager=True), return_dtype=pl.Int64)
         for fault in (fault.gather(index) for fault in own.faults):
-            self.checks.refuse(fault.rows & needed, cells.name, fault.problem, fault.remedy)
+            self.checks.refuse(
+                fault.rows & needed, cells.name, fault.problem, fault.remedy, needs_flag=fault.needs_flag
+            )
         return days.gather(index)
 
     def _wall(self, days: pl.Series, clock: pl.Series) -> pl.Series:
@@ -152,6 +164,7 @@ class TimeReader:
             wall.name,
             in_zone("{value} occurs twice in {zone}, as the clocks go back."),
             "Add --ambiguous-time earliest or --ambiguous-time latest, or write the times with their offsets.",
+            needs_flag=True,
         )
         problem = in_zone("{value} does not exist in {zone}, as the clocks go forward.")
         self.checks.refuse(lost, wall.name, problem, "If the file's times are in another zone, name it with --tz.")

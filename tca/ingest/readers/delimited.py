@@ -14,6 +14,7 @@ import numpy as np
 import polars as pl
 
 from tca.errors import InputError
+from tca.ingest import limits
 from tca.ingest.checks import Fault
 from tca.ingest.readers.decoding import text_blocks
 from tca.ingest.readers.header import find_header
@@ -30,7 +31,7 @@ class DelimitedReader(Reader):
         self.path, self.name = path, name
         with closing(text_blocks(path, name, _START_BYTES)) as blocks:
             header, titles = find_header(next(blocks, b""), name, is_column)
-        self.header, self.header_line = header.cells, header.line
+        self.header, self.header_line, self.title_rows = header.cells, header.line, len(titles)
         self._separator, self._first_line = header.separator, header.last_line + 1
         # Those who write decimal commas avoid the comma as a separator.
         self.point_is_usual = self._separator == ","
@@ -48,6 +49,8 @@ class DelimitedReader(Reader):
                 chunk, line, unfinished = self._parse_by_row(block, line)
             else:
                 chunk, line, unfinished = Chunk(cells, range(line, line + len(cells))), line + len(cells), b""
+            if len(unfinished) > limits.LINE_BYTES:
+                raise self._bad_quotes(line)
             yield chunk
         if unfinished:
             raise self._bad_quotes(line)

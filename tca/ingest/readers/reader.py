@@ -24,6 +24,8 @@ class Chunk:
     lines: pl.Series | range
     """Each row's line in the file, or its row number where there are no lines."""
     faults: tuple[Fault, ...] = ()
+    has_furniture: bool = True
+    """Whether totals and the like may be among the rows. A vendor's format has taken its own out."""
 
     def line_numbers(self) -> pl.Series:
         if isinstance(self.lines, range):
@@ -32,7 +34,8 @@ class Chunk:
 
     def without(self, rows: pl.Series) -> "Chunk":
         kept = (~rows).arg_true()
-        return Chunk(self.cells[kept], self.line_numbers()[kept], tuple(fault.gather(kept) for fault in self.faults))
+        faults = tuple(fault.gather(kept) for fault in self.faults)
+        return Chunk(self.cells[kept], self.line_numbers()[kept], faults, self.has_furniture)
 
 
 def join_chunks(chunks: list[Chunk]) -> Chunk:
@@ -55,6 +58,7 @@ class Reader(ABC):
     header: list[str]
     path: Path | None = None
     header_line: int | None = None
+    title_rows: int = 0
     notes: tuple[str, ...] = ()
     point_is_usual: bool = True
     """Whether 1.234 has a decimal point unless other cells show otherwise."""

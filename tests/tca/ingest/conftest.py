@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from tca.errors import InputError
-from tca.ingest import ReadOptions, Zones, open_source
+from tca.ingest import ReadOptions, Zones, open_sources
 
 NEW_YORK = Zones("America/New_York")
 VALID_ROWS = {
@@ -30,7 +30,8 @@ class Ingest:
         if isinstance(content, str | bytes):
             self.path.write_bytes(content.encode() if isinstance(content, str) else content)
             content = self.path
-        return open_source(content, table, ReadOptions(**options))
+        (self.source,) = open_sources(content, table, ReadOptions(**options))
+        return self.source
 
     def read(self, content, table="fills", zones=NEW_YORK, **options):
         source = self.open(content, table, **options)

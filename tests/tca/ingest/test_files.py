@@ -128,7 +128,7 @@ def test_header_only(ingest, table, end):
         (b"\0\1\2" * 9, "neither text"),
         (gzip.compress(CLEAN.encode())[:-20], "cut short"),
         (b"PAR1 and no more", "damaged"),
-        (b"PK\x03\x04....", "Excel"),
+        (b"PK\x03\x04....", "damaged"),
     ],
     ids=range(9),
 )
