@@ -15,11 +15,12 @@ def build_demo(
 ) -> LoadReport | None:
     """Load the sample desk, unless the store has it already."""
     opened = Store(store)
-    if opened.head():
-        if opened.snapshot().read(LOADS)["synthetic"].any():
+    loads = opened.snapshot().read(LOADS) if opened.head() else LOADS.empty()
+    if (loads := loads.filter(loads["withdrawn_at"].is_null())).height:
+        if loads["synthetic"].any():
             return None
         raise StoreError(
-            f"{opened.root} holds your own data, and sample orders would stay among it for good.\n"
+            f"{opened.root} holds your own data, and sample orders would be mixed with it.\n"
             "Choose another folder, as in: tca demo --store tca-demo"
         )
     from sample_data import generate_desk

@@ -16,6 +16,11 @@ def days(db: DuckDBPyConnection) -> list[date]:
     return _frame(db, "SELECT DISTINCT date FROM order_tca ORDER BY date DESC")["date"].to_list()
 
 
+def rejected_rows(db: DuckDBPyConnection) -> int:
+    """How many unreadable rows the loads have left out. Being unreadable, they have no date to narrow them by."""
+    return int(_frame(db, "SELECT count(*) FROM rejected_rows").item())
+
+
 def orders(db: DuckDBPyConnection, first: date, last: date) -> pl.DataFrame:
     """`order_tca` for the dates from `first` to `last`, the worst against its benchmark first."""
     query = """

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tca.pipeline.doctor import doctor
     from tca.pipeline.load import load, measure
     from tca.pipeline.status import status
+    from tca.pipeline.unload import unload
     from tca.settings import Settings
     from tca.store.sql import connect, sql
 
@@ -32,6 +33,7 @@ __all__ = [
     "status",
     "summarise_fills",
     "summarise_orders",
+    "unload",
 ]
 
 _MODULES = {
@@ -42,6 +44,7 @@ _MODULES = {
     "pipeline.doctor": ("doctor",),
     "pipeline.load": ("load", "measure"),
     "pipeline.status": ("status",),
+    "pipeline.unload": ("unload",),
     "settings": ("Settings",),
     "store.sql": ("connect", "sql"),
 }

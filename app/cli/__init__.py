@@ -14,6 +14,7 @@ from app.cli.report import report
 from app.cli.sql import sql
 from app.cli.status import status
 from app.cli.terminal import printable
+from app.cli.unload import unload
 from tca.errors import FillscopeError
 
 REFUSED = 2
@@ -25,7 +26,7 @@ cli = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (demo, load, analyze, dashboard, report, sql, status, doctor):
+for command in (demo, load, unload, analyze, dashboard, report, sql, status, doctor):
     cli.command()(command)
 
 

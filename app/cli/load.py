@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from app.cli.options import DeviceOption, StoreOption, date_option, day_of
-from app.cli.terminal import progress_bar, say, say_analysis, say_table
+from app.cli.terminal import progress_bar, say_load
 from tca.errors import FillscopeError
 
 Files = list[Path] | None
@@ -16,16 +16,18 @@ def _file(holds: str) -> typer.models.OptionInfo:
     return option
 
 
-def _column_map(pairs: list[str]) -> dict[str, str]:
-    split = [pair.rpartition("=") for pair in pairs]
-    for pair, (theirs, _, ours) in zip(pairs, split, strict=True):
+def _pairs(flag: str, pairs: list[str] | None, example: str) -> dict[str, str]:
+    split = [pair.rpartition("=") for pair in pairs or ()]
+    for theirs, sign, ours in split:
         if not theirs or not ours:
-            raise FillscopeError(f'--map "{pair}" is not THEIRS=OURS.\nFor example: --map "Exec Qty=quantity".')
+            raise FillscopeError(f'{flag} "{theirs}{sign}{ours}" is not THEIRS=OURS.\nFor example: {flag} "{example}".')
     return {theirs: ours for theirs, _, ours in split}
 
 
 def load(
-    files: Annotated[Files, typer.Argument(metavar="[FILE]...", help="Files, recognised by their columns.")] = None,
+    files: Annotated[
+        Files, typer.Argument(metavar="[FILE]...", help="Files, folders or globs, recognised by content.")
+    ] = None,
     orders: Annotated[Files, _file("orders")] = None,
     fills: Annotated[Files, _file("fills")] = None,
     trades: Annotated[Files, _file("the market's prints")] = None,
@@ -33,6 +35,16 @@ def load(
     schedule: Annotated[Files, _file("orders' own schedules")] = None,
     amendments: Annotated[Files, _file("changes to orders")] = None,
     instruments: Annotated[Files, _file("markets, currencies and multipliers")] = None,
+    corrections: Annotated[Files, _file("busts and corrections")] = None,
+    interval_log: Annotated[Files, _file("an algo's own intervals")] = None,
+    bars: Annotated[Files, _file("bars")] = None,
+    daily_bars: Annotated[Files, _file("daily bars")] = None,
+    splits: Annotated[Files, _file("stock splits")] = None,
+    fx_rates: Annotated[Files, _file("exchange rates")] = None,
+    symbol_map: Annotated[Files, _file("other spellings of symbols")] = None,
+    alias: Annotated[
+        list[str] | None, typer.Option(metavar="THEIRS=OURS", help="Another spelling of a symbol.")
+    ] = None,
     market: Annotated[
         str | None, typer.Option(metavar="MIC", help="Market of new symbols: a MIC, FX or CRYPTO. [default: XNYS]")
     ] = None,
@@ -44,15 +56,28 @@ def load(
     column_map: Annotated[
         list[str] | None, typer.Option("--map", metavar="THEIRS=OURS", help="What one of your columns means.")
     ] = None,
+    map_name: Annotated[str | None, typer.Option(metavar="NAME", help="The name to save --map under.")] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The one sheet of a workbook to read.")] = None,
+    lot_size: Annotated[float | None, typer.Option(min=1, metavar="N", help="Quote sizes are in lots of this.")] = None,
+    log_quantities: Annotated[
+        Literal["interval", "cumulative"] | None, typer.Option(help="How to read an interval log's quantities.")
+    ] = None,
     date_order: Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="How to read 03/04/2024.")] = None,
     decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="How to read 1,234.")] = None,
     ambiguous_time: Annotated[
         Literal["earliest", "latest"] | None, typer.Option(help="How to read a clock hour that occurs twice.")
     ] = None,
+    keep_going: Annotated[bool, typer.Option("--keep-going", help="Put unreadable rows in rejected_rows.")] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Ticks replace those of the same symbol and day.")] = False,
+    accept_mismatch: Annotated[
+        bool, typer.Option("--accept-mismatch", help="Load fills whose clock or units do not fit the tape.")
+    ] = False,
     store: StoreOption = None,
     device: DeviceOption = "auto",
 ) -> None:
-    """Load CSV or Parquet files, and analyse what changed. All of it is stored, or none."""
+    """Load executions and market data, and analyse what changed. All of it is stored, or none."""
+    import polars as pl
+
     import tca
 
     try:
@@ -60,11 +85,17 @@ def load(
             tz=tz,
             symbol=symbol,
             date=day_of(date),
-            columns=_column_map(column_map or []),
+            columns=_pairs("--map", column_map, "Exec Qty=quantity"),
+            sheet=sheet,
+            lot_size=lot_size,
+            log_quantities=log_quantities,
+            keep_going=keep_going,
             date_order=date_order,
             decimal=decimal,
             ambiguous_time=ambiguous_time,
         )
+        aliases = _pairs("--alias", alias, "IBM US Equity=IBM")
+        typed = [pl.DataFrame({"alias": list(aliases), "symbol": list(aliases.values())})] if aliases else []
         with progress_bar() as progress:
             report = tca.load(
                 *(files or ()),
@@ -75,6 +106,16 @@ def load(
                 schedule=schedule,
                 amendments=amendments,
                 instruments=instruments,
+                corrections=corrections,
+                interval_log=interval_log,
+                bars=bars,
+                daily_bars=daily_bars,
+                splits=splits,
+                fx_rates=fx_rates,
+                symbol_map=[*(symbol_map or ()), *typed],
+                map_name=map_name,
+                replace=replace,
+                accept_mismatch=accept_mismatch,
                 store=store,
                 market=market,
                 options=options,
@@ -84,8 +125,4 @@ def load(
     except FillscopeError as error:
         error.add_note("Nothing was loaded.")
         raise
-    columns = ["source_file", "table_name", "rows_read", "rows_loaded", "rows_duplicate", "rows_replaced"]
-    say_table(["File", "Table", "Read", "Loaded", "Duplicate", "Replaced"], report.loads.select(columns).iter_rows())
-    for line in report.notes:
-        say(line)
-    say_analysis(report.analysis)
+    say_load(report)

@@ -10,6 +10,7 @@ from tca.pipeline.progress import Progress, quiet
 
 if TYPE_CHECKING:
     from tca.pipeline.analyser import Analysis
+    from tca.pipeline.load import LoadReport
 
 SYNTHETIC = "This store holds synthetic sample data."
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -51,6 +52,25 @@ def say_analysis(analysis: "Analysis") -> None:
     orders, fills = counted(analysis.orders, "order"), counted(analysis.fills, "fill")
     dates = f"of {first}" if first == last else f"from {first} to {last}"
     say(f"Analysed {orders}, {fills} and {counted(analysis.intervals, 'interval')} {dates} on {analysis.device}.")
+
+
+def say_load(report: "LoadReport") -> None:
+    """What became of each file's rows. A count that is nothing throughout is left out."""
+    from tca.schema import LOADS
+
+    loads = report.loads
+    counts = [
+        c
+        for c in LOADS
+        if c.name.startswith("rows_") and (c.name in ("rows_read", "rows_loaded") or loads[c.name].sum())
+    ]
+    rows = loads.select("source_file", "table_name", *(column.name for column in counts))
+    say_table(["File", "Table", *(column.label for column in counts)], rows.iter_rows())
+    for line in report.notes:
+        say(line)
+    if rejected := int(loads["rows_rejected"].sum()):
+        say(f'Left out {counted(rejected, "unreadable row")}: tca sql "FROM rejected_rows"')
+    say_analysis(report.analysis)
 
 
 @contextmanager

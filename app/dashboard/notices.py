@@ -15,6 +15,11 @@ def synthetic() -> None:
     )
 
 
+def rejected(rows: int) -> None:
+    advice = '`tca sql "FROM rejected_rows"` lists them.'
+    st.warning(f"Unreadable rows that were left out of loads, and so of these numbers: {rows:,}. {advice}")
+
+
 def empty_store(root: Path, *, exists: bool) -> None:
     st.header("No orders yet" if exists else "No store yet", anchor=False)
     st.text(f"The store at {root} holds no orders or fills." if exists else f"There is no store at {root}.")

@@ -1,5 +1,7 @@
 """Each symbol's market, currency and multiplier."""
 
+from collections.abc import Mapping
+
 import polars as pl
 from polars import col
 
@@ -25,7 +27,7 @@ class Instruments:
         """Take in an instruments file. What it leaves empty stays as it was."""
         tally = Tally()
         for row in rows.iter_rows(named=True):
-            line, known = row.pop("source_line"), self._rows.get(row["symbol"], {})
+            line, known = row.pop("source_line", None), self._rows.get(row["symbol"], {})
             given = {name: value for name, value in row.items() if value is not None}
             if "market" in given:
                 try:
@@ -42,14 +44,16 @@ class Instruments:
     def _market_clash(known: dict[str, str], market: str) -> tuple[str, str]:
         return (
             f"{known['symbol']} is already loaded with the hours and zone of {known['market']}, not of {market}.",
-            "If that was wrong, load into a new store; if these are two listings, give them different symbols.",
+            "If that was wrong, withdraw its loads with `tca unload`; if these are two listings, give them different symbols.",
         )
 
-    def markets(self, rows: pl.DataFrame, source: str) -> dict[str, str]:
-        """The market of each symbol in `rows`. New symbols get the load's."""
+    def markets(self, rows: pl.DataFrame, source: str, said: Mapping[str, str]) -> dict[str, str]:
+        """The market of each symbol in `rows`. New symbols get the load's, else what the file's format `said`."""
         markets = {}
         for symbol in rows["symbol"].unique().cast(pl.String):
             known = self._rows.setdefault(symbol, {"symbol": symbol, "market": self._default})
+            if not (known.get("_in_use") or known.get("_described")) and (market := said.get(symbol, said.get(""))):
+                known["market"] = canonical_market(market)
             if self._asked and known["market"] != self._asked and not known.get("_described"):
                 if known.get("_in_use"):
                     raise InputError(source, *self._market_clash(known, self._asked))
@@ -76,10 +80,31 @@ class Instruments:
         by_order = {order: by_symbol[symbol] for order, symbol in symbols_by_order.items() if symbol in by_symbol}
         return Zones(default, by_symbol, by_order)
 
+    def rebuild(self, in_use: set[str], files: list[pl.DataFrame], blotter: pl.DataFrame) -> None:
+        """Forget all but the markets that rows are dated by, and take in again what the loads that stand have said."""
+        self._rows = {
+            s: {"symbol": s, "market": r["market"], "_in_use": True} for s, r in self._rows.items() if s in in_use
+        }
+        for rows in files:
+            self.describe(rows, "instruments")
+        if "input_currency" in blotter:
+            self._adopt_currencies(blotter)
+
+    def rename(self, aliases: Mapping[str, str], source: str) -> None:
+        for alias, symbol in aliases.items():
+            if (row := self._rows.pop(alias, None)) is not None:
+                known = self._rows.get(symbol, {})
+                if known.get("_in_use") and row.get("_in_use") and known["market"] != row["market"]:
+                    raise InputError(source, *self._market_clash(known, row["market"]))
+                stronger = {name: value for name, value in known.items() if value}
+                self._rows[symbol] = (
+                    row | stronger | {"symbol": symbol} | ({"market": row["market"]} if row.get("_in_use") else {})
+                )
+
     def save(self) -> None:
         schema = {**INSTRUMENTS.schema, "_described": pl.Boolean(), "_in_use": pl.Boolean()}
         rows = pl.DataFrame(list(self._rows.values()), schema=schema).sort("symbol")
-        if rows.height and not rows.equals(self._stored):
+        if not rows.equals(self._stored):
             self._draft.replace(INSTRUMENTS, None, rows)
 
 

@@ -41,11 +41,12 @@ def _matches_by_content(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
     return pairs.filter(col("fill_id").is_null() | col("fill_id_right").is_null()).select("old", "new")
 
 
-def merge_fills(draft: Draft, date: datetime.date, rows: pl.DataFrame) -> Tally:
+def merge_fills(old: pl.DataFrame, rows: pl.DataFrame) -> tuple[pl.DataFrame, Tally]:
+    """One date's stored fills and one file's, together."""
     key = ("fill_id", "order_id", "symbol", "side", "broker")
     remedy = "Keep the row that is right, or give the two fills different ids."
-    merged = new = without_repeats(FILLS.conform(rows), key, _TRADE, remedy)
-    tally, old = Tally(loaded=new.height), draft.read(FILLS, [date])
+    merged = new = without_repeats(rows, key, _TRADE, remedy)
+    tally = Tally(loaded=new.height)
     if old.height:
         compared = ["fill_id", "symbol", "side", *_TRADE, *_PARTIES]
         stored, read = old.select(compared).with_row_index("old"), new.select(compared).with_row_index("new")
@@ -54,17 +55,19 @@ def merge_fills(draft: Draft, date: datetime.date, rows: pl.DataFrame) -> Tally:
             stored.join(by_id, on="old", how="anti"), read.join(by_id, on="new", how="anti")
         )
         merged, tally = apply_matches(old, new, pl.concat([by_id, by_content]))
-    if tally.loaded:
-        store_fills(draft, date, merged)
     tally.duplicate += rows.height - new.height
-    return tally
+    return merged, tally
 
 
 def store_fills(draft: Draft, date: datetime.date, fills: pl.DataFrame) -> None:
     """Each order's fills lie together, in the order of `FILL_GROUPS`."""
     fills = fills.sort(*GROUP_KEY, "time", maintain_order=True)
     groups = fills.group_by("date", *GROUP_KEY, maintain_order=True).agg(
-        fills=pl.len().cast(pl.Int64), first_fill=col("time").first(), last_fill=col("time").last()
+        fills=pl.len().cast(pl.Int64),
+        first_fill=col("time").first(),
+        last_fill=col("time").last(),
+        order_quantity=col("order_quantity").drop_nulls().last(),
+        order_time=col("order_time").min(),
     )
     # As categories, text that repeats is neither decoded nor hashed again on its way into the results.
     draft.replace(FILLS, date, fills.cast(dict.fromkeys(_REPETITIVE, pl.Categorical)))

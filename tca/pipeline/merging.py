@@ -1,4 +1,4 @@
-"""What merging orders and merging fills have in common."""
+"""Stored rows and a new file's, together: what the tables have in common."""
 
 from collections.abc import Sequence
 
@@ -46,3 +46,16 @@ def apply_matches(old: pl.DataFrame, new: pl.DataFrame, matches: pl.DataFrame) -
     )
     replaced = int(changed.sum())
     return merged, Tally(new.height - matches.height + replaced, matches.height - replaced, replaced)
+
+
+def merge_by_key(key: Sequence[str], old: pl.DataFrame, rows: pl.DataFrame) -> tuple[pl.DataFrame, Tally]:
+    """The new file's rows take the place of all stored ones with their `key`."""
+    values = [name for name in rows.columns if name in (*key, *_values(rows))]
+    new = rows.unique(values, keep="last", maintain_order=True)
+    fresh, kept = (
+        new.join(old, on=values, how="anti", nulls_equal=True),
+        old.join(new, on=key, how="anti", nulls_equal=True),
+    )
+    replaced = max(old.height - kept.height - (new.height - fresh.height), 0)
+    merged = pl.concat([kept, new]).sort(*key, maintain_order=True)
+    return merged, Tally(fresh.height, rows.height - fresh.height, replaced)

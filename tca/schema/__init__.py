@@ -20,7 +20,16 @@ from tca.schema.inputs import (
     SYMBOL_MAP,
     TRADES,
 )
-from tca.schema.records import FILL_GROUPS, LOADS, MARKET_DAYS, RECORD_TABLES, SESSIONS
+from tca.schema.records import (
+    FILL_GROUPS,
+    LOADS,
+    MARKET_DAYS,
+    RECORD_TABLES,
+    REJECTED_ROWS,
+    SAVED_MAPS,
+    SESSIONS,
+    received,
+)
 from tca.schema.results import BENCHMARK_PRICES, FILL_TCA, INTERVALS, MARKOUT_SECONDS, ORDER_TCA, RESULT_TABLES
 
 TABLES = RESULT_TABLES | INPUT_TABLES | RECORD_TABLES
@@ -47,7 +56,9 @@ __all__ = [
     "ORDERS",
     "ORDER_TCA",
     "QUOTES",
+    "REJECTED_ROWS",
     "RESULT_TABLES",
+    "SAVED_MAPS",
     "SCHEDULE",
     "SESSIONS",
     "SET_BY_LOAD",
@@ -59,4 +70,5 @@ __all__ = [
     "Column",
     "Table",
     "Unit",
+    "received",
 ]

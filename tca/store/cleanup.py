@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tca.schema import FILL_GROUPS, LOADS, MARKET_DAYS, QUOTES, TRADES
+from tca.schema import BARS, DAILY_BARS, FILL_GROUPS, LOADS, MARKET_DAYS, QUOTES, TRADES, received
 from tca.store.draft import Draft
 from tca.store.manifest import Manifest
 
@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from tca.store.store import Store
 
 GRACE = datetime.timedelta(days=7)
-_REPLACEABLE = {table.name for table in (TRADES, QUOTES, MARKET_DAYS, FILL_GROUPS, LOADS)}
+_MARKET_DATA = (TRADES, QUOTES, BARS, DAILY_BARS)
+_REPLACEABLE = {table.name for table in (*_MARKET_DATA, *map(received, _MARKET_DATA), MARKET_DAYS, FILL_GROUPS, LOADS)}
 
 
 @contextlib.contextmanager
@@ -42,7 +43,8 @@ def _settle(store: "Store", marker: Path) -> None:
 def retire(manifest: Manifest, before: Manifest) -> list[str]:
     """Note in `manifest` the files that it supersedes, and return those whose grace has run out."""
     now = datetime.datetime.now(datetime.UTC)
-    superseded = set(before.files) - set(manifest.files)
+    listed = {file.path for file in manifest.files}
+    superseded = [file for file in before.files if file.path not in listed]
     retired = before.retired | {file.path: now for file in superseded if file.table in _REPLACEABLE}
     manifest.retired = {path: since for path, since in retired.items() if now - since < GRACE}
     return sorted(retired.keys() - manifest.retired.keys())

@@ -39,11 +39,17 @@ class Draft(Snapshot):
         self._serial, self._lock = itertools.count(), threading.Lock()
 
     def add(
-        self, table: Table, date: datetime.date | None, rows: pl.DataFrame, note: str = "", place: int = 0
+        self,
+        table: Table,
+        date: datetime.date | None,
+        rows: pl.DataFrame,
+        note: str = "",
+        source: int = 0,
+        place: int = 0,
     ) -> DataFile:
         """A date's files are listed by `place`, then as they were added, so that racing threads leave one order."""
         name = f"{date or 'all'}-{self.transaction}-{next(self._serial)}.parquet"
-        file = DataFile(table.name, date, f"data/{table.name}/{name}", rows.height)
+        file = DataFile(table.name, date, f"data/{table.name}/{name}", rows.height, source)
         self.written.append(file)
         self._put(file, rows, note)
         with self._lock:
@@ -55,6 +61,13 @@ class Draft(Snapshot):
                     {*self._extra_columns.get(table.name, ()), *table.extras(rows)}
                 )
         return file
+
+    def share(self, file: DataFile, table: Table) -> DataFile:
+        """List `file` under `table` too."""
+        shared = msgspec.structs.replace(file, table=table.name)
+        with self._lock:
+            self._list(shared)
+        return shared
 
     def drop(self, files: Iterable[DataFile]) -> None:
         with self._lock:
@@ -100,16 +113,16 @@ class MemoryDraft(Draft):
 
     def __init__(self) -> None:
         super().__init__(Path(), Manifest())
-        self._contents: dict[DataFile, tuple[pl.DataFrame, str]] = {}
+        self._contents: dict[str, tuple[pl.DataFrame, str]] = {}
 
     def _put(self, file: DataFile, rows: pl.DataFrame, note: str) -> None:
-        self._contents[file] = rows, note
+        self._contents[file.path] = rows, note
 
     def location(self, file: DataFile) -> None:
         return None
 
     def scan(self, file: DataFile) -> pl.LazyFrame:
-        return self._contents[file][0].lazy()
+        return self._contents[file.path][0].lazy()
 
     def note(self, file: DataFile) -> str:
-        return self._contents[file][1]
+        return self._contents[file.path][1]

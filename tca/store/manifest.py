@@ -17,6 +17,8 @@ class DataFile(msgspec.Struct, frozen=True):
     path: str
     """Relative to the store, with forward slashes."""
     rows: int
+    source: int = 0
+    """The `source_id` of received rows."""
 
 
 class Manifest(msgspec.Struct, kw_only=True):

@@ -8,6 +8,7 @@ import datetime
 from collections.abc import Iterable, Sequence
 
 import msgspec
+import numpy as np
 import polars as pl
 from polars import col
 
@@ -25,30 +26,42 @@ def _symbol_runs(ticks: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame({"symbol": ticks["symbol"].gather(starts).cast(pl.String), "start": starts, "rows": runs})
 
 
+def _is_in_time_order(ticks: pl.DataFrame, runs: pl.DataFrame) -> bool:
+    times = ticks["time"].to_physical()
+    steps_back = (times[1:] < times[:-1]).arg_true().cast(pl.Int64) + 1
+    return steps_back.is_in(runs["start"].implode()).all()
+
+
 def _in_order(ticks: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """`ticks` by symbol and time, equal stamps staying as they came, and the run of each symbol."""
-    runs = _symbol_runs(ticks)
-    if runs["symbol"].n_unique() == runs.height:
-        times = ticks["time"].to_physical()
-        steps_back = (times[1:] < times[:-1]).arg_true().cast(pl.Int64) + 1
-        if steps_back.is_in(runs["start"].implode()).all():
-            if runs["symbol"].is_sorted():
-                return ticks, runs
+    """`ticks` by symbol and time, equal stamps staying as they came, and the run of each symbol.
+
+    Vendors' files are by symbol or by time already, and neither needs a sort by comparison.
+    """
+    codes = ticks["symbol"].to_physical()
+    if (codes[1:] != codes[:-1]).sum() < codes.n_unique():
+        runs = _symbol_runs(ticks)
+        if not runs["symbol"].is_sorted():
             ticks = pl.concat(ticks.slice(start, rows) for _, start, rows in runs.sort("symbol").iter_rows())
-            return ticks, _symbol_runs(ticks)
-    rank = col("symbol").cast(pl.Enum(runs["symbol"].unique().sort())).to_physical()
-    ticks = ticks.sort(rank, "time", maintain_order=True)
-    return ticks, _symbol_runs(ticks)
+    else:
+        symbols = ticks["symbol"].unique().sort()
+        ranks = np.zeros(int(symbols.to_physical().to_numpy().max()) + 1, np.min_scalar_type(len(symbols)))
+        ranks[symbols.to_physical().to_numpy()] = np.arange(len(symbols))
+        ticks = ticks[pl.Series(np.argsort(ranks[codes.to_numpy()], kind="stable"), dtype=pl.UInt32)]
+    runs = _symbol_runs(ticks)
+    if not _is_in_time_order(ticks, runs):
+        ticks = ticks.sort(col("symbol").to_physical().rle_id(), "time", maintain_order=True)
+    return ticks, runs
 
 
-def add_ticks(draft: Draft, table: Table, date: datetime.date, ticks: pl.DataFrame) -> DataFile:
+def add_ticks(draft: Draft, table: Table, date: datetime.date, ticks: pl.DataFrame, source: int = 0) -> DataFile:
     ticks, index = _in_order(ticks)
     if "venue" in ticks and ticks["venue"].min() != ticks["venue"].max():
         venues = ticks.group_by("symbol").agg(venues=col("venue").drop_nulls().n_unique())
         index = index.join(venues.cast({"symbol": pl.String}), on="symbol", maintain_order="left")
     else:
         index = index.with_columns(venues=1)
-    return draft.add(table, date, ticks, msgspec.json.encode(index.select(*_INDEX).to_dict(as_series=False)).decode())
+    note = msgspec.json.encode(index.select(*_INDEX).to_dict(as_series=False)).decode()
+    return draft.add(table, date, ticks, note, source)
 
 
 def tick_index(snapshot: Snapshot, files: Sequence[DataFile]) -> pl.DataFrame:

@@ -82,6 +82,8 @@ def show(commit: Commit) -> None:
     if left_out := caveats.unmeasured(orders):
         advice = "A dash below is a number that cannot be known. `tca status` lists the market data that is missing."
         st.warning("  \n".join([*left_out, advice]), icon=":material/help:")
+    if rejected := commit.read(queries.rejected_rows):
+        notices.rejected(rejected)
     _shortfall(orders)
     with st.card("Orders, worst against their benchmark first", caption="Click an order to open it.", key="blotter"):
         blotter(orders, f"blotter_{commit.manifest.transaction}_{day}_{currencies.index(currency)}")

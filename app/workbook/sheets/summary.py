@@ -78,6 +78,8 @@ def _gaps(sheet: Sheet, scope: Scope) -> None:
     for flag, meaning in FLAGS.items():
         if flag in counts:
             _fact(sheet, flag, counts[flag], meaning, Unit.COUNT)
+    if rejected := queries.rejected_rows(scope.db):
+        _fact(sheet, "Rejected rows", rejected, "Unreadable rows that were left out of loads, of any date.")
 
 
 def _grouped(sheet: Sheet, totals: pl.DataFrame, key: Column, columns: Sequence[Column]) -> None:

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from gpu_kernels.backend import CudaUnavailableError
@@ -24,7 +25,7 @@ def files(run):
 def test_load_says_what_it_read_assumed_and_analysed(run):
     code, out, _ = run("load", "fills.csv", "orders.csv")
     assert code == 0
-    assert out.splitlines()[1].split()[:6] == ["orders.csv", "orders", "1", "1", "0", "0"]
+    assert out.splitlines()[1].split() == ["orders.csv", "orders", "1", "1"]
     assert "America/New_York" in out
     assert "Analysed 1 order, 1 fill and 1 interval of 2024-03-14 on CPU" in out
     assert "X       trades and quotes" in run("status").out
@@ -88,3 +89,18 @@ def test_cuda_without_a_gpu_is_an_error(run, monkeypatch):
     code, _, err = run("load", "fills.csv", "--device", "cuda")
     assert code == 2
     assert "--device cuda needs a usable GPU" in err
+
+
+def test_status_writes_what_is_missing_for_a_vendor(run):
+    run("load", "fills.csv")
+    assert run("status", "-o", "missing.csv").code == 0
+    assert Path("missing.csv").read_text() == "date,symbol,missing,orders\n2024-03-14,X,trades and quotes,1\n"
+
+
+def test_rejected_rows_are_counted_in_the_summary_and_the_workbook_until_unloaded(run):
+    Path("bad.csv").write_text(BAD_FILLS["unknown side"][0])
+    assert "Left out 1 unreadable row" in run("load", "bad.csv", "--keep-going", "--alias", "X=Y").out
+    run("report", "-o", "report.xlsx")
+    assert ("Rejected rows", 1) in [row[:2] for row in openpyxl.load_workbook("report.xlsx")["Summary"].values]
+    assert "bad.csv" in run("unload", 1).out
+    assert run("sql", "SELECT count(*) AS n FROM fills").out.split() == ["n", "0"]

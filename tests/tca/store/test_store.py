@@ -73,7 +73,7 @@ def test_a_full_disk_leaves_the_store_as_it_was(store, monkeypatch, files_that_f
 
 
 def test_superseded_ticks_go_after_the_grace_but_fills_and_results_stay(store, monkeypatch):
-    tca.load(store=store, trades=prints("10:00"))
+    tca.load(store=store, trades=[prints("09:59"), prints("10:00")])
     early = Store(store).snapshot()
     tca.load(store=store, trades=prints("10:01"), fills=fills({"time": "11:00:00"}))
     assert all((store / file.path).exists() for file in early.manifest.files)
@@ -83,7 +83,7 @@ def test_superseded_ticks_go_after_the_grace_but_fills_and_results_stay(store, m
     gone = {file.table for file in early.manifest.files if not (store / file.path).exists()}
     assert "trades" in gone
     assert not gone & {"fills", "order_tca", "fill_tca", "intervals"}
-    assert tca.sql("SELECT count(*) FROM trades", store).item() == 3
+    assert tca.sql("SELECT count(*) FROM trades", store).item() == 4
 
 
 def test_a_killed_writers_files_are_swept_but_not_a_committed_ones(store, monkeypatch):
