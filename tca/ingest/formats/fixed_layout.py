@@ -1,0 +1,115 @@
+"""Text with the same unquoted fields on every line, as market-data vendors write it."""
+
+import codecs
+import datetime
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import polars as pl
+
+from tca.errors import InputError
+from tca.ingest.formats.format import InputFile
+from tca.ingest.readers.decoding import text_blocks
+
+BLOCK_BYTES = 32 * 2**20
+NEW_YORK = "America/New_York"
+SECOND = 10**9
+_EPOCH = datetime.date(1970, 1, 1)
+_YEARS = range(1900, 2201)
+
+Fields = Mapping[str, type[pl.String] | type[pl.Float64]]
+"""Every field of a line, in order. Messages call a field by its name here."""
+
+
+def first_lines(file: InputFile) -> list[str]:
+    """The lines of the file's head that are not empty; at least one, which is "" if all are."""
+    is_utf16 = file.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = file.head.decode("utf_16" if is_utf16 else "utf_8_sig", "replace")
+    return [line for line in text.splitlines() if line.strip()] or [""]
+
+
+def base_name(file: InputFile) -> str:
+    return file.name.replace("\\", "/").rpartition("/")[2]
+
+
+def read_rows(file: InputFile, separator: str, fields: Fields) -> Iterator[pl.DataFrame]:
+    """Each line that is not empty, with `source_line`, and a `problem` if it lacks a field or a number."""
+    line = 1
+    for block in text_blocks(file.path, file.name, BLOCK_BYTES):
+        block = block.removeprefix(codecs.BOM_UTF8)
+        characters = np.frombuffer(block, np.uint8)
+        count = int(np.count_nonzero(characters == ord("\n"))) + (not block.endswith(b"\n"))
+        is_full = np.count_nonzero(characters == ord(separator)) == count * (len(fields) - 1)
+        rows = _parse_regular(block, separator, fields, line) if is_full else None
+        if rows is None or len(rows) != count:
+            rows = _parse_by_line(block, separator, fields, line)
+        numbers = (name for name, dtype in fields.items() if dtype is pl.Float64)
+        yield rows.with_columns(
+            problem(
+                *((~pl.col(name).is_finite(), f"the {name.replace('_', ' ')} is not a number.") for name in numbers)
+            )
+        )
+        line += count
+
+
+def _parse_regular(block: bytes, separator: str, fields: Fields, line: int) -> pl.DataFrame | None:
+    try:
+        rows = pl.read_csv(block, has_header=False, separator=separator, quote_char=None, schema=dict(fields))
+    except (pl.exceptions.PolarsError, OSError):
+        return None
+    return rows.with_columns(source_line=pl.int_range(pl.len()) + line, problem=pl.lit(None, pl.String))
+
+
+def _parse_by_line(block: bytes, separator: str, fields: Fields, line: int) -> pl.DataFrame:
+    """Slower than the CSV parser, which would pad a short line and stop at a bad number."""
+    text = pl.col("line")
+    cells = text.str.split_exact(separator, len(fields) - 1).struct.rename_fields(list(fields))
+    is_ragged = text.str.count_matches(separator, literal=True) != len(fields) - 1
+    # Polars would take a block that begins like a compressed file for one.
+    lines = pl.read_lines(b"\n" + block).slice(1)
+    return (
+        lines.with_columns(source_line=pl.int_range(pl.len()) + line)
+        .filter(text.str.strip_chars() != "")
+        .select(
+            cells.struct.unnest(),
+            "source_line",
+            problem=pl.when(is_ragged).then(pl.lit(f"the line does not have the {len(fields)} fields of its format.")),
+        )
+        .with_columns(
+            pl.col(name).replace("", None)
+            if dtype is pl.String
+            else pl.col(name).str.strip_chars().cast(dtype, strict=False)
+            for name, dtype in fields.items()
+        )
+    )
+
+
+def problem(*checks: tuple[pl.Expr, str]) -> pl.Expr:
+    """The row's problem so far, else the words of the first check that is true or null."""
+    return pl.coalesce("problem", *(pl.when(fails.fill_null(True)).then(pl.lit(words)) for fails, words in checks))
+
+
+def clock_time(date: datetime.date, nanoseconds: pl.Expr) -> pl.Expr:
+    """The time with no zone at `nanoseconds` after midnight; null if that is outside the day."""
+    within = pl.when(nanoseconds.is_between(0, 86_400 * SECOND, "left")).then(nanoseconds.cast(pl.Int64, strict=False))
+    return (within + (date - _EPOCH).days * 86_400 * SECOND).cast(pl.Datetime("ns"))
+
+
+def written_time(text: pl.Expr, layout: str) -> pl.Expr:
+    """The time with no zone that `text` spells; null if it is none, or too far off for nanoseconds."""
+    time = text.str.to_datetime(layout, time_unit="us", strict=False)
+    return pl.when(time.dt.year().is_between(_YEARS[0], _YEARS[-1])).then(time).dt.cast_time_unit("ns")
+
+
+def read_date(file: InputFile, text: str) -> datetime.date:
+    """A date that stands for the whole file."""
+    try:
+        date = datetime.date.fromisoformat(text)
+    except ValueError:
+        date = None
+    if date is None or date.year not in _YEARS:
+        raise InputError(file.name, f'"{text}" stands for the date of the file, but is no date.', "Correct it.")
+    return date
+
+
+BAD_TIME = (pl.col("time").is_null(), "the time cannot be read.")
