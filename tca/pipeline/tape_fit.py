@@ -17,8 +17,8 @@ _OLDEST_TICK = 900 * SECOND
 _TYPICAL_TICKS = 1000
 _SHIFTS = np.arange(-28, 29) * (HOUR // 2)
 _FACTORS, _FACTOR_SLACK = (100.0, 0.01), 0.25
-# A block, an auction or an average price is one level, which the market is bound to pass at some time of the day.
-_LEAST_LEVELS = 4
+# A block, an average price or a few quiet minutes stay near one level, which the market may pass at any time of day.
+_LEAST_MOVES = 6
 _LEAST_SHIFTED_RATE = 0.8
 
 _TENTHS = np.concatenate([np.arange(1, 100), np.arange(100, 300, 5), np.arange(300, 1201, 10)])
@@ -46,10 +46,10 @@ class Prices:
         known = (row >= 0) & (time - self._time[row] <= _OLDEST_TICK)
         return np.where(known, self._bid[row], np.nan), np.where(known, self._ask[row], np.nan)
 
-    def is_near(self, time: Array, price: Array) -> Array:
+    def is_near(self, time: Array, price: Array, tolerance: float) -> Array:
         """Measured from the mid, since the wide quotes of the night would hold any price."""
         bid, ask = self._quote_before(time)
-        return np.abs(price - (bid + ask) / 2) <= self.tolerance
+        return np.abs(price - (bid + ask) / 2) <= tolerance
 
     def is_inside(self, time: Array, price: Array) -> Array:
         bid, ask = self._quote_before(time)
@@ -71,7 +71,8 @@ class Sample:
 
 def fit_as_stamped(sample: Sample, prices: Prices) -> int:
     """How many fills are near the mid or inside the quote."""
-    return int((prices.is_near(sample.time, sample.price) | prices.is_inside(sample.time, sample.price)).sum())
+    time, price = sample.time, sample.price
+    return int((prices.is_near(time, price, prices.tolerance) | prices.is_inside(time, price)).sum())
 
 
 def find_factor(samples: Sequence[tuple[Sample, Prices]]) -> tuple[float, int] | None:
@@ -83,26 +84,40 @@ def find_factor(samples: Sequence[tuple[Sample, Prices]]) -> tuple[float, int] |
     return None
 
 
+def _count_moves(prices: Array, tolerance: float) -> int:
+    """How often `prices` go to a level that the same mid could not fit. The first counts as one."""
+    moves, level = 0, -np.inf
+    for price in prices.tolist():
+        if abs(price - level) > 1.9 * tolerance:
+            moves, level = moves + 1, price
+    return moves
+
+
 def find_shift(samples: Sequence[tuple[Sample, Sequence[Prices]]]) -> tuple[int, int] | None:
     """The one shift that makes the fills fit, and how many then do. Each sample has the dates that it could reach."""
-    fits = [np.any([tape.is_near(*some.at(_SHIFTS)) for tape in tapes], axis=0) for some, tapes in samples]
+    # A neighbouring date may hold only a few wide quotes from the night, whose own tolerance would fit anything.
+    strict = [(some, tapes, min(tape.tolerance for tape in tapes)) for some, tapes in samples]
+    fits = [
+        np.any([tape.is_near(*some.at(_SHIFTS), tolerance) for tape in tapes], axis=0)
+        for some, tapes, tolerance in strict
+    ]
     together = np.hstack(fits)
     counts = together.sum(axis=1)
     best = int(counts.argmax())
     count, rival = int(counts[best]), np.delete(counts, best).max()
     if count < max(LEAST_FILLS, _LEAST_SHIFTED_RATE * together.shape[1]) or rival > RIVAL_RATE * count:
         return None
-    levels = sum(
-        len(np.unique(some.price[fit[best]] // (2 * tapes[0].tolerance)))
-        for (some, tapes), fit in zip(samples, fits, strict=True)
+    moves = sum(
+        _count_moves(some.price[fit[best]], tolerance) for (some, _, tolerance), fit in zip(strict, fits, strict=True)
     )
-    return (int(_SHIFTS[best]), count) if _SHIFTS[best] and levels >= _LEAST_LEVELS else None
+    return (int(_SHIFTS[best]), count) if _SHIFTS[best] and moves >= _LEAST_MOVES else None
 
 
 def find_skew(samples: Sequence[tuple[Sample, Prices]]) -> int | None:
     """The offset, from a second to two minutes, at which clearly more of the fills lie inside the quote."""
     quoted = [(some, tape) for some, tape in samples if tape.are_quotes]
-    if sum(len(some.time) for some, _ in quoted) < LEAST_FILLS:
+    moves = sum(_count_moves(some.price, tape.tolerance) for some, tape in quoted)
+    if moves < _LEAST_MOVES or sum(len(some.time) for some, _ in quoted) < LEAST_FILLS:
         return None
     stamped = np.hstack([tape.is_inside(some.time, some.price) for some, tape in quoted])
     if stamped.mean() >= _GOOD_RATE:
@@ -110,8 +125,10 @@ def find_skew(samples: Sequence[tuple[Sample, Prices]]) -> int | None:
     fits = np.hstack([tape.is_inside(*some.at(_SKEWS)) for some, tape in quoted])
     best = int(fits.sum(axis=1).argmax())
     # A burst of fills meets one quote, so each second has one vote in this sign test.
-    seconds = np.hstack([some.time for some, _ in quoted]) // SECOND
-    votes = np.sign(np.bincount(np.unique(seconds, return_inverse=True)[1], fits[best].astype(int) - stamped))
+    times = np.hstack([some.time for some, _ in quoted])
+    votes = np.sign(np.bincount(np.unique(times // SECOND, return_inverse=True)[1], fits[best].astype(int) - stamped))
     is_clear = fits[best].mean() >= _LEAST_SKEWED_RATE and votes.sum() > _LEAST_SIGMAS * np.sqrt(np.abs(votes).sum())
-    # Stamps that were cut to whole seconds are early by less than one.
-    return int(_SKEWS[best]) if is_clear and abs(_SKEWS[best]) >= SECOND else None
+    # Stamps that were cut to whole seconds or minutes are early by up to that much.
+    cut_to = max((unit for unit in (SECOND, 60 * SECOND) if not (times % unit).any()), default=0)
+    skew = int(_SKEWS[best])
+    return skew if is_clear and (skew <= -SECOND or skew >= SECOND + cut_to) else None
