@@ -31,6 +31,9 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     eligible_corrections: Annotated[
         tuple[Annotated[int, Meta(ge=0, le=25)], ...], Meta(description="Correction codes of prints that count.")
     ] = (0, 1)
+    report_currency: Annotated[
+        str, Meta(pattern="^[A-Z]{3,5}$", description="The currency that each order's fx_rate converts to.")
+    ] = "USD"
 
     def __post_init__(self) -> None:
         if self.interval_seconds < 1 or _HALF_HOUR_SECONDS % self.interval_seconds:

@@ -1,6 +1,7 @@
 """The tape: hours, prints and best quotes of some days, as the arrays that kernels take."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,11 +14,21 @@ from gpu_kernels.prints import Auctions, Prints
 from gpu_kernels.quote_time import SUMS_PER_BLOCK, block_count, crossed_rates, sum_quote_blocks
 from gpu_kernels.quotes import Quotes
 from gpu_kernels.volume import SUMS_PER_PRINT, Volume, accumulate_volume
+from tca.market.arrays import offsets_of
+from tca.market.bars import DayBars, Stream
 from tca.market.conditions import excluded_marks
 from tca.market.ticks import Located
 from tca.settings import Settings
 
 _MOST_CROSSED_RATE = 0.05
+
+
+class Sources(NamedTuple):
+    trades: Located
+    quotes: Located
+    bars: dict[int, DayBars]
+    """Of the days that have bars and no prints."""
+    split_factors: Array
 
 
 class Tape:
@@ -26,17 +37,59 @@ class Tape:
     Kernels count the tape's days from 0; `days` says which they are among all the `Days`.
     """
 
-    def __init__(
-        self, days: range, hours: Hours, trades: Located, quotes: Located, settings: Settings, device: Device
-    ) -> None:
+    def __init__(self, days: range, hours: Hours, sources: Sources, settings: Settings, device: Device) -> None:
         self.days, self.hours, self.device = days, hours, device
-        self._trades, self._quotes, self._settings = trades, quotes, settings
+        self._trades, self._quotes, self._bars, self.split_factors = sources
+        self._settings = settings
+        self.from_bars = np.zeros(len(days), np.bool_)
+        self.from_bars[list(self._bars)] = True
+
+    def _factors(self, counts: Array) -> Array | None:
+        """The split factor of each row, given how many each day has, unless all are 1."""
+        return None if (self.split_factors == 1).all() else self.device.put(np.repeat(self.split_factors, counts))
+
+    def _splice(self, counts: Array, columns: list[Array], streams: dict[int, Stream]) -> tuple[Array, list[Array]]:
+        """The days' counts and columns, with `streams` on days that had no rows. Further columns are zero there."""
+        if not streams:
+            return counts, columns
+        device, offsets, counts = self.device, offsets_of(counts), counts.copy()
+        days = sorted(streams)
+        counts[days] = [len(streams[day].time) for day in days]
+        is_added = device.put(np.repeat(np.isin(np.arange(len(counts)), days), counts))
+        spliced = [device.xp.zeros(int(counts.sum()), column.dtype) for column in columns]
+        for place, (out, column) in enumerate(zip(spliced, columns, strict=True)):
+            if offsets[-1]:
+                out[~is_added] = column
+            if place < len(Stream._fields):
+                out[is_added] = device.put(np.concatenate([streams[day][place] for day in days]))
+        return counts, spliced
+
+    @cached_property
+    def _loaded_prints(self) -> list[Array]:
+        dtypes = {"time": np.int64, "price": np.float64, "size": np.float64, "marks": np.int64}
+        return self._trades.gather(dtypes, self.device)[1:]
+
+    def _prints_with(self, streams: dict[int, Stream]) -> Prints:
+        counts, (time, price, size, marks) = self._splice(self._trades.rows, self._loaded_prints, streams)
+        if (factors := self._factors(counts)) is not None:
+            price, size = price * factors, size / factors
+        return Prints(self.device.put(offsets_of(counts)), time, price, size, marks, excluded_marks(self._settings))
 
     @cached_property
     def prints(self) -> Prints:
-        dtypes = {"time": np.int64, "price": np.float64, "size": np.float64, "marks": np.int64}
-        offsets, time, price, size, marks = self._trades.gather(dtypes, self.device)
-        return Prints(offsets, time, price, size, marks, excluded_marks(self._settings))
+        """For prices: a bar is one print at its close."""
+        return self._prints_with({day: bars.closes() for day, bars in self._bars.items()})
+
+    def spread_prints(self, step: int, *cuts: tuple[Array, Array]) -> Prints:
+        """For volume: a bar is shared out by time, exactly between multiples of `step` and the `cuts`' times.
+
+        Each of `cuts` is an array of periods and one of times in them.
+        """
+        if not self._bars:
+            return self.prints
+        days = np.concatenate([np.empty(0, np.int64), *(self.device.get(periods) // 2 for periods, _ in cuts)])
+        times = np.concatenate([np.empty(0, np.int64), *(self.device.get(times) for _, times in cuts)])
+        return self._prints_with({day: bars.spread(step, times[days == day]) for day, bars in self._bars.items()})
 
     @cached_property
     def auctions(self) -> Auctions:
@@ -44,20 +97,19 @@ class Tape:
         rows = xp.flatnonzero((self.prints.marks & AUCTION) != 0)
         return Auctions(xp.searchsorted(rows, self.prints.offsets), rows)
 
-    @cached_property
-    def volume(self) -> Volume:
-        device, rows = self.device, len(self.prints.time)
+    def volume(self, prints: Prints) -> Volume:
+        device, rows = self.device, len(prints.time)
         volume = Volume(
-            self.prints.offsets,
+            prints.offsets,
             device.empty(len(self.days), np.int64),
             device.empty(rows, np.int64),
             device.empty((rows, SUMS_PER_PRINT)),
         )
-        device.run(accumulate_volume, len(self.days), self.hours, self.prints, volume)
+        device.run(accumulate_volume, len(self.days), self.hours, prints, volume)
         return volume
 
     @cached_property
-    def quotes(self) -> Quotes:
+    def _best_quotes(self) -> Quotes:
         device, dtypes = self.device, {"time": np.int64, "bid": np.float64, "ask": np.float64}
         quotes = Quotes(*self._quotes.gather(dtypes, device))
         if not (self._quotes.venues > 1).any():
@@ -68,14 +120,30 @@ class Tape:
         device.run(best_quotes, len(self.days), quotes, device.put(venue), book, best.bid, best.ask)
         return best
 
+    def _quotes_with(self, streams: dict[int, Stream]) -> Quotes:
+        counts, (time, bid, ask) = self._splice(self._quotes.rows, list(self._best_quotes[1:]), streams)
+        if (factors := self._factors(counts)) is not None:
+            bid, ask = bid * factors, ask * factors
+        return Quotes(self.device.put(offsets_of(counts)), time, bid, ask)
+
     @cached_property
-    def quote_blocks(self) -> Array:
-        blocks = self.device.empty((block_count(len(self.quotes.time)), SUMS_PER_BLOCK))
-        self.device.run(sum_quote_blocks, len(blocks), self.quotes, blocks)
+    def quotes(self) -> Quotes:
+        return self._quotes_with({})
+
+    @cached_property
+    def prices(self) -> Quotes:
+        """What mids are taken from: the quotes, and the prices of bars on their days without any."""
+        streams = {day: bars.prices() for day, bars in self._bars.items() if not self._quotes.rows[day]}
+        return self._quotes_with(streams) if streams else self.quotes
+
+    @cached_property
+    def price_blocks(self) -> Array:
+        blocks = self.device.empty((block_count(len(self.prices.time)), SUMS_PER_BLOCK))
+        self.device.run(sum_quote_blocks, len(blocks), self.prices, blocks)
         return blocks
 
     def is_crossed(self) -> Array:
         """For each day, whether its quotes were crossed for too much of it to be trusted."""
         rates = self.device.empty(len(self.days))
-        self.device.run(crossed_rates, len(self.days), self.hours, self.quotes, self.quote_blocks, rates)
+        self.device.run(crossed_rates, len(self.days), self.hours, self.prices, self.price_blocks, rates)
         return rates > _MOST_CROSSED_RATE

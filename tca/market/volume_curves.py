@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from gpu_kernels.arrays import Array
+from gpu_kernels.arrays import SECOND, Array
 from gpu_kernels.volume_curve import CURVE_POINTS, PARTS, bin_volume
 from tca.market.days import Days
 from tca.market.tape import Tape
@@ -13,12 +13,13 @@ from tca.schema import MARKET_DAYS
 ENOUGH_DAYS = 5
 """With fewer earlier days than this, the generic curve stands in for the rest."""
 _OPENING_SHARE, _CLOSING_SHARE = 0.01, 0.08
+_BAR_STEP = 60 * SECOND
 
 
 def _bin(tape: Tape) -> tuple[Array, Array]:
     device, days = tape.device, len(tape.days)
     curves, value = device.empty((days, CURVE_POINTS)), device.empty(days)
-    device.run(bin_volume, days, tape.hours, tape.prints, curves, value)
+    device.run(bin_volume, days, tape.hours, tape.spread_prints(_BAR_STEP), curves, value)
     return device.get(curves), device.get(value)
 
 

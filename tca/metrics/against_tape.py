@@ -121,7 +121,9 @@ class Sweep:
         mid, *figures = device.empty((1 + 2 * width, total))
         period, to_date = Figures(*figures[:width]), Figures(*figures[width:])
         out = Intervals(device.put(offsets_of(counts)), device.empty(total, np.int64), mid, period, to_date)
-        market, schedules = (tape.hours, tape.quotes, tape.volume), self._timetable.on(tape, rows, windows)
+        ends = (windows.first_period, windows.start), (windows.last_period, windows.end)
+        volume = tape.volume(tape.spread_prints(self._interval, *ends))
+        market, schedules = (tape.hours, tape.prices, volume), self._timetable.on(tape, rows, windows)
         device.run(
             walk_intervals, len(counts), *market, windows, schedules, own, orders.multiplier, self._interval, out
         )
@@ -167,11 +169,11 @@ def _benchmarks(tape: Tape, orders: _Orders, windows: Windows) -> Columns:
     device, xp, count = tape.device, tape.device.xp, len(orders.start)
     decision_mid, *prices = device.empty((1 + len(Benchmarks._fields), count))
     market, assumed_end = (
-        (tape.hours, tape.quotes, tape.quote_blocks, tape.prints, tape.auctions),
+        (tape.hours, tape.prices, tape.price_blocks, tape.prints, tape.auctions),
         orders.end == NO_TIME,
     )
     device.run(order_benchmarks, count, *market, windows, orders.arrived, assumed_end, Benchmarks(*prices))
-    device.run(mid_at, count, tape.quotes, orders.decision_day, orders.decided, decision_mid)
+    device.run(mid_at, count, tape.prices, orders.decision_day, orders.decided, decision_mid)
 
     def on_any_day(is_so: Array) -> Array:
         before = xp.append(0, xp.cumsum(is_so))
@@ -181,9 +183,13 @@ def _benchmarks(tape: Tape, orders: _Orders, windows: Windows) -> Columns:
     return dict(zip(Benchmarks._fields, prices, strict=True)) | {
         "window_start": windows.start,
         "window_end": windows.end,
+        "_window_first_day": windows.first_period // 2 + tape.days.start,
+        "_window_last_day": windows.last_period // 2 + tape.days.start,
         "_decision_mid": decision_mid,
         "_assumed_end": assumed_end,
         "_lacks_trades": on_any_day(xp.diff(tape.prints.offsets) == 0),
         "_lacks_quotes": on_any_day(xp.diff(tape.quotes.offsets) == 0),
+        "_lacks_prices": on_any_day(xp.diff(tape.prices.offsets) == 0),
+        "_from_bars": on_any_day(device.put(tape.from_bars)),
         "_crossed_day": on_any_day(tape.is_crossed()),
     }

@@ -4,6 +4,7 @@ import polars as pl
 from polars import col
 
 from gpu_kernels.marks import CLOSING, OPENING, REOPENING
+from tca.market.fx import Rates
 from tca.metrics.against_tape import MARKOUTS
 from tca.metrics.flags import with_flags
 from tca.metrics.formulas import BPS, cost_bps
@@ -16,14 +17,28 @@ def _currency_code(name: str) -> pl.Expr:
     return col(name).cast(pl.String).replace("GBp", "GBX").str.to_uppercase()
 
 
-def with_order_terms(fills: pl.DataFrame, orders: pl.DataFrame) -> pl.DataFrame:
+def _with_fees(fills: pl.DataFrame, rates: Rates) -> pl.DataFrame:
+    """`_fees` are in the instrument's currency. Those in another are `_converted_fees` or else `_foreign_fees`."""
+    if not fills["fee_currency"].count():
+        return fills.with_columns(_fees="fees", _converted_fees=False, _foreign_fees=False)
+    is_other = fills.select(
+        ((col("fees") != 0) & (_currency_code("fee_currency") != _currency_code("currency"))).fill_null(False)
+    ).to_series()
+    rate = pl.repeat(1.0, fills.height, eager=True)
+    if is_other.any():
+        others = fills.select("trade_date", "fee_currency", "currency").filter(is_other)
+        rate = rate.scatter(is_other.arg_true(), rates.of_rows(others, "trade_date", "fee_currency", col("currency")))
+    return fills.with_columns(
+        _fees=col("fees") * rate, _converted_fees=is_other & rate.is_not_null(), _foreign_fees=rate.is_null()
+    )
+
+
+def with_order_terms(fills: pl.DataFrame, orders: pl.DataFrame, rates: Rates) -> pl.DataFrame:
     terms = orders.select("date", "order_id", "currency", "time_zone", _multiplier="multiplier", _broker="broker")
     # Categories are written several times faster than the same text repeated.
     terms = terms.with_columns(col(n).cast(pl.Enum(terms[n].unique())) for n in ("order_id", "currency", "time_zone"))
-    is_foreign = (col("fees") != 0) & (_currency_code("fee_currency") != _currency_code("currency"))
-    return fills.with_columns(*terms[fills["_order"]], trade_date="date").with_columns(
-        col("broker").fill_null(col("_broker")), _foreign_fees=is_foreign if fills["fee_currency"].count() else False
-    )
+    fills = fills.with_columns(*terms[fills["_order"]], trade_date="date")
+    return _with_fees(fills.with_columns(col("broker").fill_null(col("_broker"))), rates)
 
 
 def measure_fills(fills: pl.DataFrame) -> pl.DataFrame:
@@ -48,4 +63,5 @@ def measure_fills(fills: pl.DataFrame) -> pl.DataFrame:
         no_quote=col("mid").is_null(),
         crossed_quote=~has_spread,
         no_markout=~at_close & pl.any_horizontal(col(MARKOUTS).is_null()),
+        split_adjusted=col("_split_adjusted"),
     )

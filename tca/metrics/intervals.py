@@ -19,6 +19,12 @@ def label_intervals(intervals: pl.DataFrame, orders: pl.DataFrame) -> pl.DataFra
         order_id=orders["order_id"].cast(pl.Enum(orders["order_id"])).gather(order),
         _zero_window=(orders["window_start"] == orders["window_end"]).gather(order),
     )
+    from_bars = pl.lit(False)
+    if orders["_from_bars"].any():
+        intervals, from_bars = attach(intervals, _from_bars=orders["_from_bars"].gather(order)), col("_from_bars")
+        # An order that took more than an even share of a bar shows only that the bar's volume was not even.
+        uneven = from_bars & exceeds(col("executed_quantity"), col("market_volume"))
+        intervals = intervals.with_columns(pl.when(~uneven.fill_null(False)).then("participation_rate"))
     over, cum_over = (exceeds(col(f"{cum}executed_quantity"), col(f"{cum}market_volume")) for cum in ("", "cum_"))
     unimproved, cum_unimproved = (
         (col(f"{cum}executed_quantity") > 0) & col(f"{cum}price_improvement").is_null() for cum in ("", "cum_")
@@ -28,10 +34,11 @@ def label_intervals(intervals: pl.DataFrame, orders: pl.DataFrame) -> pl.DataFra
         zero_window=col("_zero_window"),
         no_trades=col("cum_market_volume").is_null(),
         no_volume=col("market_volume") == 0,
-        over_market_volume=~col("_zero_window") & (over | cum_over),
+        over_market_volume=~col("_zero_window") & ((over & ~from_bars) | cum_over),
         no_quote=col("mid").is_null(),
         no_schedule=col("scheduled_quantity").is_null(),
         nothing_scheduled=col("scheduled_quantity") == 0,
         no_price_improvement=unimproved | cum_unimproved,
+        from_bars=from_bars,
     )
     return INTERVALS.conform(flagged)

@@ -5,6 +5,7 @@ from polars import col
 
 from tca.metrics.flags import with_flags
 from tca.metrics.formulas import BPS, cost_bps, exceeds, known_sum, ratio, side_sign
+from tca.metrics.jumps import unexplained_jump
 from tca.schema import BENCHMARK_PRICES, UTC_TIME
 
 # An order's own figure is that of its last interval to date, so the two tables cannot disagree.
@@ -20,22 +21,23 @@ _TO_DATE = {
 def _with_totals(orders: pl.DataFrame, fills: pl.DataFrame, intervals: pl.DataFrame) -> pl.DataFrame:
     totals = fills.group_by("_order").agg(
         col("notional").sum(),
-        col("_foreign_fees", "_own_quote").any(),
+        col("_foreign_fees", "_converted_fees", "_own_quote").any(),
         _value=(col("quantity") * col("price")).sum(),
         fill_count=pl.len().cast(pl.Int64),
         filled_quantity=col("quantity").sum(),
-        fees=known_sum(col("fees")),
+        fees=known_sum(col("_fees")),
         _fills_without_fees=col("fees").null_count(),
     )
     to_date = intervals.select(**_TO_DATE)[orders["_intervals"].cum_sum() - 1]
+    # An order that is known only from its fills starts with the first, whose quote is the one before it.
+    first_mid = pl.coalesce("_first_mid", pl.when(col("_from_bars") & col("_lacks_quotes")).then("arrival_price"))
     return orders.join(totals, on="_order", how="left", maintain_order="left").with_columns(
         *to_date,
         col("notional", "fill_count", "filled_quantity").fill_null(0),
         col("_foreign_fees").fill_null(False),
         col("window_start", "window_end", "_first_fill").cast(UTC_TIME),
         col("decision_price").fill_null(col("_decision_mid")),
-        # An order that is known only from its fills starts with the first, whose quote is the one before it.
-        arrival_price=pl.when(col("arrival_time").is_null()).then("_first_mid").otherwise("arrival_price"),
+        arrival_price=pl.when(col("arrival_time").is_null()).then(first_mid).otherwise("arrival_price"),
     )
 
 
@@ -84,7 +86,9 @@ def _with_costs(orders: pl.DataFrame) -> pl.DataFrame:
 
 def _market_source() -> pl.Expr:
     return (
-        pl.when(~col("_lacks_trades"), ~col("_lacks_quotes"))
+        pl.when("_from_bars")
+        .then(pl.lit("bars"))
+        .when(~col("_lacks_trades"), ~col("_lacks_quotes"))
         .then(pl.lit("ticks"))
         .when(~col("_lacks_trades"))
         .then(pl.lit("trades"))
@@ -98,9 +102,9 @@ def _market_source() -> pl.Expr:
 
 def measure_orders(orders: pl.DataFrame, fills: pl.DataFrame, intervals: pl.DataFrame) -> pl.DataFrame:
     """`orders`, which have what the kernels found, with the rest of `ORDER_TCA`."""
-    filled, has_quotes, has_length = (
+    filled, has_prices, has_length = (
         col("filled_quantity"),
-        ~col("_lacks_quotes"),
+        ~col("_lacks_prices"),
         col("window_start") < col("window_end"),
     )
     return with_flags(
@@ -113,14 +117,14 @@ def measure_orders(orders: pl.DataFrame, fills: pl.DataFrame, intervals: pl.Data
         zero_window=~has_length,
         fill_before_start=(filled > 0) & (col("_first_fill") < col("window_start")),
         no_trades=col("_lacks_trades"),
-        no_quotes=~has_quotes,
+        no_quotes=col("_lacks_quotes"),
         crossed_day=col("_crossed_day"),
         no_volume=has_length & (col("market_volume") == 0),
         over_market_volume=has_length & exceeds(filled, col("market_volume")),
-        no_arrival_price=has_quotes & col("arrival_price").is_null(),
-        no_end_mid=has_quotes & col("end_mid").is_null(),
-        no_twap=has_quotes & has_length & col("interval_twap").is_null(),
-        no_open_price=has_quotes & col("open_price").is_null(),
+        no_arrival_price=has_prices & col("arrival_price").is_null(),
+        no_end_mid=has_prices & col("end_mid").is_null(),
+        no_twap=has_prices & has_length & col("interval_twap").is_null(),
+        no_open_price=has_prices & col("open_price").is_null(),
         no_close_price=~col("_lacks_trades") & col("close_price").is_null(),
         no_decision_price=col("decision_price").is_null(),
         no_price_improvement=(filled > 0) & col("price_improvement").is_null(),
@@ -128,4 +132,9 @@ def measure_orders(orders: pl.DataFrame, fills: pl.DataFrame, intervals: pl.Data
         partial_fees=col("fees").is_not_null() & (col("_fills_without_fees") > 0),
         foreign_fees=col("_foreign_fees"),
         unknown_benchmark=~col("benchmark").is_in(list(BENCHMARK_PRICES)),
+        converted_fees=col("_converted_fees") & ~col("_foreign_fees"),
+        from_bars=col("_from_bars"),
+        from_daily_bar=col("_from_daily_bar"),
+        split_adjusted=col("_split_adjusted"),
+        unexplained_jump=unexplained_jump(orders, fills, intervals),
     )

@@ -6,6 +6,8 @@ import polars as pl
 from polars import col
 
 from tca.market.days import Days
+from tca.market.fx import Rates
+from tca.market.splits import restated
 from tca.metrics.against_tape import Sweep
 from tca.metrics.fills import measure_fills, with_order_terms
 from tca.metrics.intervals import label_intervals
@@ -35,6 +37,9 @@ class Work(NamedTuple):
     """`SCHEDULE`, by `_order` and time."""
     history: pl.DataFrame
     """`MARKET_DAYS` of earlier dates."""
+    daily_bars: pl.DataFrame
+    """The `date`, `symbol`, `open` and `close` of `DAILY_BARS`."""
+    rates: Rates
 
 
 def _finish(frame: pl.DataFrame, table: Table) -> pl.DataFrame:
@@ -52,16 +57,52 @@ def _with_terms_of_fills(orders: pl.DataFrame, fills: pl.DataFrame) -> pl.DataFr
     return orders.update(terms, on="_order")
 
 
+def _in_starting_shares(work: Work, days: Days) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The orders and fills, with what lies across a split restated as the tape is."""
+    if (days.split_factors == 1).all():
+        return work.orders.with_columns(_split_adjusted=False), work.fills.with_columns(_split_adjusted=False)
+    factors = pl.Series(days.split_factors)
+    of_fills, first, last, decided = (
+        factors.gather(day).fill_null(1.0)
+        for day in (work.fills["_day"], *work.orders.select("_first_day", "_last_day", "_decision_day"))
+    )
+    fills = restated(work.fills, of_fills, ["quantity"], ["price", "bid", "ask"])
+    orders = work.orders.with_columns(
+        col("decision_price") * decided, _split_adjusted=(first != 1) | (last != 1) | (decided != 1)
+    )
+    return orders, fills.with_columns(_split_adjusted=of_fills != 1)
+
+
+def _with_daily_bars(orders: pl.DataFrame, daily_bars: pl.DataFrame, days: Days) -> pl.DataFrame:
+    """The open and the close that nothing finer gave."""
+    if daily_bars.is_empty():
+        return orders.with_columns(_from_daily_bar=False)
+    bars = days.frame.select("symbol", "date").join(
+        daily_bars, on=["symbol", "date"], how="left", maintain_order="left"
+    )
+    given = {
+        "open_price": (bars["open"] * days.split_factors).gather(orders["_window_first_day"]),
+        "close_price": (bars["close"] * days.split_factors).gather(orders["_window_last_day"]),
+    }
+    return orders.with_columns(
+        *(col(name).fill_null(pl.lit(price)) for name, price in given.items()),
+        _from_daily_bar=pl.any_horizontal(col(name).is_null() & price.is_not_null() for name, price in given.items()),
+    )
+
+
 def compute_results(work: Work, days: Days, settings: Settings) -> Results:
-    fills = with_order_terms(work.fills, work.orders)
-    orders = _with_terms_of_fills(work.orders, fills).with_columns(_style=style())
+    orders, fills = _in_starting_shares(work, days)
+    fills = with_order_terms(fills, orders, work.rates)
+    orders = _with_terms_of_fills(orders, fills).with_columns(
+        _style=style(), fx_rate=work.rates.of_rows(orders, "date", "currency", pl.lit(settings.report_currency))
+    )
     orders = orders.with_columns(
         col("target_rate").fill_null(settings.target_rate),
         benchmark=ranking_benchmark(col("_style")),
         schedule_source=schedule_source(col("_style"), col("_order").is_in(work.points["_order"].implode())),
     )
     found = Sweep(orders, fills, Timetable(orders, work.points, work.history, days, settings), settings).over(days)
-    orders = orders.hstack(found.orders)
+    orders = _with_daily_bars(orders.hstack(found.orders), work.daily_bars, days)
     fills = measure_fills(fills.with_columns(*found.fills, _has_quotes=days.has_quotes[fills["_day"].to_numpy()]))
     intervals = label_intervals(found.intervals, orders)
     return Results(_finish(measure_orders(orders, fills, intervals), ORDER_TCA), _finish(fills, FILL_TCA), intervals)

@@ -1,7 +1,7 @@
 """A desk small enough to work out by arithmetic. Times are text in the market's zone, by default on `date`."""
 
 from collections import defaultdict
-from datetime import datetime
+from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 import polars as pl
@@ -60,6 +60,22 @@ class Desk:
 
     def instrument(self, **terms):
         self._add("instruments", terms, symbol=self.symbol)
+
+    def bar(self, time, close, volume, **more):
+        self._add("bars", more, symbol=self.symbol, time=time, close=close, volume=volume)
+
+    def daily_bar(self, day, close, **more):
+        self._add("daily_bars", more, symbol=self.symbol, date=date.fromisoformat(day), close=close, volume=1e6)
+
+    def split(self, day, ratio):
+        self._add("splits", {}, symbol=self.symbol, date=date.fromisoformat(day), ratio=ratio)
+
+    def fx_rate(self, day, pair, rate):
+        self._add("fx_rates", {}, date=date.fromisoformat(day), base=pair[:3], quote=pair[3:], rate=rate)
+
+    def log(self, time, executed, scheduled, volume, **more):
+        quantities = {"executed_quantity": executed, "scheduled_quantity": scheduled, "market_volume": volume}
+        self._add("interval_log", quantities | more, symbol=self.symbol, time=time)
 
     def _add(self, table, more, **row):
         row |= more

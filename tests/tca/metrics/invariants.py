@@ -50,7 +50,8 @@ INTERVAL_REASONS = {
     "scheduled_quantity gap_quantity": {"no_schedule"},
     "gap_rate": {"no_schedule", "nothing_scheduled"},
     "market_volume": {"no_trades"},
-    "market_vwap participation_rate": VWAP,
+    "market_vwap": VWAP,
+    "participation_rate": VWAP | {"from_bars"},
     "price_improvement price_improvement_per_share": {"no_price_improvement"},
     "mid": {"no_quote"},
 }
@@ -62,7 +63,7 @@ def flags_of(row):
 
 def broken_invariants(results):
     return [
-        *_unexplained(results.order_tca.drop("limit_price"), ORDER_REASONS),
+        *_unexplained(results.order_tca.drop("limit_price", "fx_rate"), ORDER_REASONS),
         *_unexplained(results.fill_tca.drop("fees"), FILL_REASONS),
         *_unexplained(results.intervals, INTERVAL_REASONS),
         *_unbalanced(results),
@@ -77,7 +78,7 @@ def _unexplained(frame, reasons):
             if row[name] is None:
                 # An interval in which nothing was executed has nothing to improve on.
                 idle = "improvement" in name and row.get(name.split("price")[0] + "executed_quantity") == 0
-                if not idle and not flags_of(row) & reasons.get(name.removeprefix("cum_"), set()):
+                if not idle and not flags_of(row) & {"from_log", *reasons.get(name.removeprefix("cum_"), ())}:
                     yield f"{row['order_id']}: {name} is NULL, and the flags are {row['flags']!r}"
             elif not math.isfinite(row[name]):
                 yield f"{row['order_id']}: {name} is {row[name]}"

@@ -93,7 +93,7 @@ def test_an_overfill_is_flagged_and_not_capped(desk):
         ("USD", [(2.0, None), (3.0, "EUR")], None, "foreign_fees"),
         ("USD", [(2.0, None), (0.0, "EUR")], 2.0, None),
         ("GBp", [(2.0, "GBp"), (3.0, "GBX")], 5.0, None),
-        ("GBp", [(2.0, "GBP"), (3.0, "GBP")], None, "foreign_fees"),
+        ("GBp", [(2.0, "GBP"), (3.0, "GBP")], 500.0, "converted_fees"),
     ],
 )
 def test_fees_count_only_in_the_instruments_currency(desk, currency, fees, total, flag):
