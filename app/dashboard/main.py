@@ -39,7 +39,7 @@ def _show_page(page: Page, root: Path, latest: tuple[int, str] | str) -> None:
             page.show(commit)
         else:
             notices.empty_store(root, exists=commit.manifest.commit > 0)
-    except duckdb.Error as error:
+    except (duckdb.Error, StoreError) as error:
         notices.unreadable_store(str(error))
 
 

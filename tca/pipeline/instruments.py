@@ -36,6 +36,7 @@ class Instruments:
                     raise InputError(source, str(error), "Correct the market.", line=line, column="market") from None
                 if known.get("_in_use") and known["market"] != given["market"]:
                     raise InputError(source, *self._market_clash(known, given["market"]), line=line, column="market")
+            given |= {"_from_blotter": False} if "currency" in given else {}
             merged = self._rows[row["symbol"]] = {"market": self._default} | known | given
             tally += Tally(duplicate=1) if merged == known else Tally(loaded=1, replaced=int(bool(known)))
         return tally
@@ -44,7 +45,7 @@ class Instruments:
     def _market_clash(known: dict[str, str], market: str) -> tuple[str, str]:
         return (
             f"{known['symbol']} is already loaded with the hours and zone of {known['market']}, not of {market}.",
-            "If that was wrong, withdraw its loads with `tca unload`; if these are two listings, give them different symbols.",
+            "If that was wrong, `tca unload` it; if these are two listings, give them different symbols.",
         )
 
     def markets(self, rows: pl.DataFrame, source: str, said: Mapping[str, str]) -> dict[str, str]:
@@ -60,15 +61,24 @@ class Instruments:
                 known["market"] = self._asked
             known["_in_use"], markets[symbol] = True, known["market"]
         if "input_currency" in rows:
-            self._adopt_currencies(rows)
+            self._adopt_currencies(rows, source)
         return markets
 
-    def _adopt_currencies(self, blotter: pl.DataFrame) -> None:
+    def _adopt_currencies(self, blotter: pl.DataFrame, source: str) -> None:
         """A blotter's own currency column beats the market's default. For a pair it may name either side."""
-        named = blotter.drop_nulls("input_currency").select("symbol", "input_currency").unique()
-        for symbol, currency in named.filter(col("symbol").is_unique()).iter_rows():
-            if not self._rows[symbol].get("currency") and self._rows[symbol]["market"] not in ("FX", "CRYPTO"):
-                self._rows[symbol]["currency"] = currency if currency == "GBp" else currency.upper()
+        for symbol, given in (
+            blotter.select("symbol", "input_currency").drop_nulls().unique().sort(pl.all()).iter_rows()
+        ):
+            row, currency = self._rows[symbol], "GBp" if given in ("GBp", "GBX") else given.upper()
+            if row["market"] in ("FX", "CRYPTO") or (row.get("currency") and not row.get("_from_blotter")):
+                continue
+            if row.get("currency") not in (None, currency):
+                problem = (
+                    f"{symbol} is traded in both {row['currency']} and {currency}, which cannot be added together."
+                )
+                remedy = "Give each listing a symbol of its own, or name the right currency with --instruments."
+                raise InputError(source, problem, remedy)
+            row |= {"currency": currency, "_from_blotter": True}
 
     def zones(self, symbols_by_order: dict[str, str]) -> Zones:
         default = market_zone(self._default)
@@ -88,7 +98,7 @@ class Instruments:
         for rows in files:
             self.describe(rows, "instruments")
         if "input_currency" in blotter:
-            self._adopt_currencies(blotter)
+            self._adopt_currencies(blotter, "the loads that stand")
 
     def rename(self, aliases: Mapping[str, str], source: str) -> None:
         for alias, symbol in aliases.items():
@@ -102,7 +112,12 @@ class Instruments:
                 )
 
     def save(self) -> None:
-        schema = {**INSTRUMENTS.schema, "_described": pl.Boolean(), "_in_use": pl.Boolean()}
+        schema = {
+            **INSTRUMENTS.schema,
+            "_described": pl.Boolean(),
+            "_in_use": pl.Boolean(),
+            "_from_blotter": pl.Boolean(),
+        }
         rows = pl.DataFrame(list(self._rows.values()), schema=schema).sort("symbol")
         if not rows.equals(self._stored):
             self._draft.replace(INSTRUMENTS, None, rows)

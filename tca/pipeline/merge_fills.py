@@ -26,10 +26,20 @@ def _one_to_one(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def _matches_by_id(old: pl.LazyFrame, new: pl.LazyFrame) -> pl.DataFrame:
-    # Some systems number fills within each order, so under another order an id is the same fill only if it looks it.
-    close_in_time = (col("time") - col("time_right")).abs() <= pl.duration(seconds=1)
-    same_order = _agree("order_id") | (_agree("quantity") & _agree("price") & close_in_time)
-    pairs = old.join(new, on=["fill_id", "symbol", "side"]).filter(_agree("broker"), same_order)
+    """Ids recur: between counterparties, and in systems that number fills within each order or file.
+
+    So an id is the same fill under the same order, or else where its time or its terms bear that out.
+    """
+    same_time = (col("time") - col("time_right")).abs() <= pl.duration(seconds=1)
+    same_terms, same_order = (
+        _agree("quantity") & _agree("price"),
+        (col("order_id") == col("order_id_right")).fill_null(False),
+    )
+    borne_out = pl.when(_agree("order_id")).then(same_time | same_terms).otherwise(same_time & same_terms)
+    # Two sources may spell one broker differently.
+    same_party = (col("broker").str.to_uppercase() == col("broker_right").str.to_uppercase()).fill_null(True)
+    same_party |= same_order & same_terms & _agree("time")
+    pairs = old.join(new, on=["fill_id", "symbol", "side"]).filter(same_party, same_order | borne_out)
     return _one_to_one(pairs.sort(~_agree("order_id"), "old", "new").collect())
 
 
@@ -43,7 +53,7 @@ def _matches_by_content(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
 
 def merge_fills(old: pl.DataFrame, rows: pl.DataFrame) -> tuple[pl.DataFrame, Tally]:
     """One date's stored fills and one file's, together."""
-    key = ("fill_id", "order_id", "symbol", "side", "broker")
+    key = ("fill_id", "symbol", "side", *_PARTIES)
     remedy = "Keep the row that is right, or give the two fills different ids."
     merged = new = without_repeats(rows, key, _TRADE, remedy)
     tally = Tally(loaded=new.height)

@@ -1,5 +1,6 @@
 """Which fills belong to which order, and which trading dates each order touches."""
 
+from datetime import timedelta
 from typing import NamedTuple
 
 import polars as pl
@@ -11,8 +12,8 @@ from tca.pipeline.merge_orders import ORDER_KEY
 from tca.schema import AMENDMENTS, FILL_GROUPS, MARKOUT_SECONDS, ORDERS
 from tca.store import Snapshot
 
-# Fills that share an id but no loaded order are one order, unless this long a silence shows that the id was reused.
-_LONGEST_SILENCE_DAYS = 7
+# An id that comes back after this long has been reused, unless its order was to stand until cancelled.
+_LONGEST_SILENCE = timedelta(days=7)
 _MOST_GENERATIONS = 4
 _IDENTITY = ("origin", *ORDER_KEY, "inferred")
 _TIMES = ("arrival_time", "start_time", "end_time", "done_time", "decision_time")
@@ -28,15 +29,21 @@ class Plan(NamedTuple):
 
 def _link(groups: pl.DataFrame, orders: pl.DataFrame) -> pl.DataFrame:
     """A fill's order is the last with its id, symbol and side to arrive by its date. Otherwise one is inferred."""
-    arrivals = orders.select(*ORDER_KEY, "origin").sort("origin")
+    lasts = col("time_in_force").str.contains("(?i)^(gt|good)").fill_null(False)
+    stated = pl.max_horizontal("origin", col("start_time", "end_time", "done_time").dt.date())
+    arrivals = orders.select(*ORDER_KEY, "origin", stated=stated, lasts=lasts).sort("origin")
     groups = groups.join_asof(arrivals, left_on="date", right_on="origin", by=ORDER_KEY, check_sortedness=False)
+    silence = col("date") - pl.max_horizontal("stated", col("date").shift())
+    if groups.select((col("date") - col("stated") > _LONGEST_SILENCE).any()).item():
+        is_over = ((silence > _LONGEST_SILENCE) & ~col("lasts")).cum_max().over(*ORDER_KEY, "origin")
+        groups = groups.with_columns(origin=pl.when(~is_over).then("origin"))
     made_up = pl.concat_str(pl.lit("inferred"), "date", "symbol", "side", "account", separator="-", ignore_nulls=True)
     groups = groups.with_columns(
         col("order_id").fill_null(made_up), inferred=col("origin").is_null(), was_named=col("order_id").is_not_null()
     )
     if not groups["inferred"].any():
         return groups
-    starts_anew = (col("date").diff() > pl.duration(days=_LONGEST_SILENCE_DAYS)).fill_null(True)
+    starts_anew = (col("date").diff() > _LONGEST_SILENCE).fill_null(True)
     first_date = pl.when(starts_anew).then("date").forward_fill().over(*ORDER_KEY, "inferred")
     return groups.with_columns(col("origin").fill_null(first_date))
 
@@ -132,7 +139,9 @@ def _with_labels(orders: pl.DataFrame) -> pl.DataFrame:
 
 
 def make_plan(snapshot: Snapshot, sessions: Sessions) -> Plan:
-    loaded = snapshot.read(ORDERS, columns=["date", *ORDER_KEY, "parent_order_id", *_TIMES]).rename({"date": "origin"})
+    loaded = snapshot.read(ORDERS, columns=["date", *ORDER_KEY, "parent_order_id", "time_in_force", *_TIMES]).rename(
+        {"date": "origin"}
+    )
     loaded, groups = _roll_up(loaded, _link(snapshot.read(FILL_GROUPS), loaded))
     traded = groups.group_by(_IDENTITY).agg(
         col("fills").sum(),

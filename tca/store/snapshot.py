@@ -11,6 +11,11 @@ from tca.schema import Table
 from tca.store.manifest import DataFile, Manifest
 
 
+def unreadable(root: Path, cause: Exception) -> StoreError:
+    said = str(cause).strip().splitlines()[0]
+    return StoreError(f"A file of {root} cannot be read: {said}\n`tca doctor` names what to restore from a backup.")
+
+
 class Snapshot:
     """Files never change, so a snapshot stays whole whatever is loaded after it."""
 

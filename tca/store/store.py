@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
+import polars as pl
 from filelock import FileLock
 
 from tca.errors import StoreError
@@ -16,7 +17,7 @@ from tca.store import cleanup
 from tca.store.draft import Draft
 from tca.store.durable import replace_file
 from tca.store.manifest import Manifest, read_manifest
-from tca.store.snapshot import Snapshot
+from tca.store.snapshot import Snapshot, unreadable
 from tca.store.views import connect, views_header, views_script
 
 if TYPE_CHECKING:
@@ -78,9 +79,13 @@ class Store:
                         result = change(draft, settings)
                         if self._commit(draft, settings):
                             return result
+        except pl.exceptions.ComputeError as error:
+            if "parquet" not in str(error).lower():
+                raise
+            raise unreadable(self.root, error) from error
         except OSError as error:
             raise StoreError(
-                f"{self.root} cannot be written: {error.strerror or error}.\nFree some space or mend the permissions."
+                f"{self.root} cannot be written: {error.strerror or error}.\nCheck the path, its rights and the space."
             ) from error
         finally:
             if is_new:

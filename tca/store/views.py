@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tca.schema import TABLES, Table, Unit
-from tca.store.snapshot import Snapshot
+from tca.store.snapshot import Snapshot, unreadable
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -63,7 +63,10 @@ def connect(snapshot: Snapshot) -> "DuckDBPyConnection":
 
     db = duckdb.connect()
     db.execute("SET GLOBAL parquet_metadata_cache = true")
-    db.execute(views_script(snapshot))
+    try:
+        db.execute(views_script(snapshot))
+    except (duckdb.IOException, duckdb.InvalidInputException) as error:
+        raise unreadable(snapshot.root, error) from error
     # Cursors start from the global value.
     db.execute(f"SET GLOBAL TimeZone = {_text(snapshot.manifest.time_zone)}")
     return db

@@ -40,8 +40,13 @@ def test_a_later_file_corrects_a_fill(store):
 
 @pytest.mark.parametrize(
     "other",
-    [{"broker": "C"}, {"side": "sell"}, {"order_id": "B", "time": "11:00:00"}],
-    ids=["counterparty", "side of a cross", "numbered within each order"],
+    [
+        {"broker": "C", "order_id": "B"},
+        {"order_id": None, "time": "15:00:00", "quantity": 100.0, "price": 9.0},
+        {"side": "sell"},
+        {"order_id": "B", "time": "11:00:00"},
+    ],
+    ids=["counterparty", "numbered within each file", "side of a cross", "numbered within each order"],
 )
 def test_a_shared_id_does_not_make_two_fills_one(store, other):
     first = {"fill_id": "1", "order_id": "A", "broker": "B"}
@@ -132,3 +137,37 @@ def test_a_symbol_keeps_its_market(store):
     assert tca.sql("SELECT DISTINCT hour(time), time_zone FROM fill_tca", store).rows() == [(10, "Asia/Tokyo")]
     with pytest.raises(tca.InputError, match="already loaded with the hours and zone of XTKS"):
         tca.load(store=store, fills=fills({}), market="XLON")
+
+
+def test_a_broker_spelled_two_ways_does_not_double_a_fill(store):
+    for broker in ("GS", "Goldman"):
+        tca.load(store=store, fills=fills({"fill_id": "1", "order_id": "A", "broker": broker}))
+    assert filled(store) == (1, 100)
+
+
+def test_one_execution_split_between_accounts_keeps_both_shares(store):
+    tca.load(store=store, fills=fills({"fill_id": "1", "account": "A"}, {"fill_id": "1", "account": "B"}))
+    assert filled(store) == (2, 200)
+
+
+def order(**terms):
+    usual = {"order_id": "1", "symbol": "X", "side": "buy", "quantity": 100, "arrival_time": "2024-03-14 09:45"}
+    return pl.DataFrame([usual | terms])
+
+
+def test_another_brokers_order_does_not_overwrite_one_with_its_id(store):
+    tca.load(store=store, orders=order(broker="A"))
+    with pytest.raises(tca.InputError, match="already the id of an order with A"):
+        tca.load(store=store, orders=order(broker="B", arrival_time="2024-03-14 14:00"))
+
+
+@pytest.mark.parametrize(("time_in_force", "quantities"), [("day", [200, 100]), ("GTC", [300])])
+def test_an_id_that_comes_back_after_a_week_is_another_order_unless_it_stood(time_in_force, quantities):
+    traded = [fills({"order_id": "1"}, day=f"2024-03-{day}") for day in (14, 19, 27)]
+    measured = tca.measure(orders=order(time_in_force=time_in_force), fills=traded)
+    assert measured.order_tca["filled_quantity"].to_list() == quantities
+
+
+def test_one_symbol_in_two_currencies_is_refused(store):
+    with pytest.raises(tca.InputError, match="both CAD and USD"):
+        tca.load(store=store, fills=fills({"currency": "USD"}, {"currency": "CAD"}))

@@ -36,6 +36,6 @@ def test_kills_lose_nothing_that_was_acknowledged_and_leave_no_half_load(tmp_pat
             loader.kill()
             acknowledged |= {first.strip(), *loader.stdout.read().split()}
         with tca.connect(tmp_path) as db:
-            assert set(db.execute(COUNTS).fetchone()) == {5 * Store(tmp_path).head()}
+            assert set(db.execute(COUNTS).fetchall()[0]) == {5 * Store(tmp_path).head()}
             assert acknowledged <= set(db.sql("SELECT symbol FROM fill_tca").pl()["symbol"])
     assert tca.analyze(tmp_path).dates == []

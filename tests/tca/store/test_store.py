@@ -103,3 +103,8 @@ def test_doctor_names_a_damaged_file(store):
     damaged.write_bytes(damaged.read_bytes()[:100])
     (failed,) = (check for check in tca.doctor(store) if check.result == "failed")
     assert damaged.name in failed.detail
+    with pytest.raises(tca.StoreError, match="tca doctor"):
+        tca.analyze(store, force=True)
+    damaged.unlink()
+    with pytest.raises(tca.StoreError, match="tca doctor"):
+        tca.connect(store)
