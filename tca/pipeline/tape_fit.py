@@ -37,7 +37,8 @@ class Prices:
         self.level = float(np.median(mid))
         moves = np.abs(np.add(*self._quote_before(time[::step] + 2 * SECOND)) / 2 - mid)
         moves = moves[moves > 0]
-        usual_move = np.median(moves) if len(moves) else 0
+        # Prints bounce across the spread, which only their larger moves show.
+        usual_move = np.quantile(moves, 0.5 if are_quotes else 0.8) if len(moves) else 0
         self.tolerance = 1.001 * float(max(np.median(ask[::step] - bid[::step]), usual_move, self.level * 1e-6))
         """How far from the mid a fill may well be: the usual spread, or the usual move in two seconds."""
 
