@@ -99,7 +99,7 @@ def read_bars(located: Located, wanted: Array, hours: pl.DataFrame) -> dict[int,
         for day, start, stop in zip(days.tolist(), starts - first, stops - first, strict=True):
             bars[day] = _day_bars(
                 [column[start:stop] for column in columns],
-                [opens[day], lunch_ends[day]],
+                [time for time in (opens[day], lunch_ends[day]) if time < closes[day]],
                 [lunch_starts[day], closes[day], day_ends[day]],
             )
     return bars

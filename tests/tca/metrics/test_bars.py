@@ -64,6 +64,24 @@ def test_hourly_bars_are_cut_to_regular_hours_and_give_the_open_and_close(desk):
     expect(desk.measure().order, market_volume=700, arrival_price=9.5, open_price=9.5, close_price=16, end_mid=16)
 
 
+def test_a_bar_after_the_close_does_not_move_the_end_mid(desk):
+    desk.bar("15:59:00", 10.0, 100, open=9.9)
+    desk.bar("16:00:00", 12.0, 500, open=11.0)
+    desk.order("15:59:00", "16:00:00")
+    expect(desk.measure().order, end_mid=10, close_price=10, market_volume=100)
+
+
+def test_bars_run_through_a_lunch_break(desk):
+    desk.market = "XHKG"
+    for time, price in (("11:58:00", 10.0), ("11:59:00", 11.0), ("13:00:00", 13.0), ("13:01:00", 14.0)):
+        desk.bar(time, price, 60, open=price - 0.5)
+    desk.order("11:59:30", "13:00:30", order_id="across")
+    desk.order("12:30:00", "13:02:00", order_id="at lunch")
+    orders = desk.measure().orders
+    expect(orders["across"], market_volume=60, interval_vwap=12, interval_twap=(10 + 12.5) / 2)
+    expect(orders["at lunch"], arrival_price=12.5, market_volume=120)
+
+
 def test_prints_beat_bars_and_each_symbol_keeps_its_own(desk):
     for desk.symbol in ("AAA", "BBB", "CCC"):
         three_bars(desk)

@@ -104,7 +104,7 @@ def test_fees_count_only_in_the_instruments_currency(desk, currency, fees, total
         desk.fill(time, 500, 50.01, fees=fee, fee_currency=fee_currency)
     order = desk.measure().order
     expect(order, fees=total, shortfall=10 + (total or 0))
-    assert order["flags"] & {"no_fees", "partial_fees", "foreign_fees"} == {flag} - {None}
+    assert order["flags"] & {"no_fees", "partial_fees", "foreign_fees", "converted_fees"} == {flag} - {None}
     assert order["shortfall_basis"].endswith("before fees") == (total is None)
 
 
