@@ -1,0 +1,156 @@
+"""Reads the tags of messages about orders, and says what each message means.
+
+Only the tags named here leave the text, and logons are not looked at, so no password is in any result.
+"""
+
+from collections.abc import Mapping
+
+import polars as pl
+from polars import col, lit, when
+
+from tca.ingest.formats.fix.messages import SOH
+
+KIND = pl.Enum(["new", "request", "ack", "fill", "bust", "correct", "replace", "done", "done_for_day", "reject"])
+PASSWORD_TAGS = frozenset({"96", "553", "554", "925", "1402", "1404"})
+
+_MEANING = {"exec_type": 150, "trans_type": 20, "status": 39, "original_id": 41, "last_quantity": 32}
+_COMMON = {
+    **{"sender": 49, "target": 56, "transact_time": 60, "client_order_id": 11, "broker_order_id": 37, "exec_id": 17},
+    **{"symbol": 55, "side_code": 54, "order_quantity": 38, "account": 1, "currency": 15},
+}
+_OF_TRADES = {"last_price": 31, "venue": 30, "liquidity_code": 851, "commission": 12, "commission_type": 13}
+_OF_ORDERS = {
+    **{"limit_price": 44, "type_code": 40, "time_in_force_code": 59, "effective_time": 168, "expire_time": 126},
+    **{"strategy": 847, "participation": 849},
+}
+_RARE = {
+    **{"corrected_id": 19, "possible_duplicate": 43, "possible_resend": 97, "first_sending_time": 122},
+    **{"on_behalf_of": 115, "deliver_to": 128, "suffix": 65, "leg_type": 442, "multiplier": 231},
+    **{"commission_currency": 479, "rejected_id": 379, "reject_reason": 103, "fee_count": 136},
+    **{"link_id": 583, "secondary_order_id": 526},
+}
+_TEXT = col("text")
+IS_TRADE = col("kind").is_in(["fill", "bust", "correct"])
+IS_REPORT = ~col("kind").is_in(["new", "request"])
+IS_RESEND = col("possible_duplicate").eq_missing("Y") | col("possible_resend").eq_missing("Y")
+
+
+def read_events(messages: pl.DataFrame, own_tags: Mapping[str, int]) -> pl.DataFrame:
+    """One row for each message that bears on an order, with its `kind`, `time` and tags as text."""
+    is_rare = _TEXT.str.contains(f"{SOH}(?:{'|'.join(map(str, _RARE.values()))})=")
+    is_unusual_trade = IS_TRADE & ((col("kind") != "fill") | col("last_quantity").is_null() | IS_RESEND)
+    fee_text = when(col("fee_count").is_not_null()).then(_TEXT)
+    return (
+        messages.lazy()
+        .with_columns(message_type=_tag(35))
+        .filter(col("message_type").is_in(["8", "D", "G", "j"]))
+        .with_columns(**_tags(_MEANING), has_checksum=_TEXT.str.contains(f"{SOH}10=", literal=True))
+        .with_columns(kind=_kind(), rare_text=when(is_rare).then(_TEXT))
+        # A report that is cut short may have been a fill.
+        .filter(col("kind").is_not_null() | (col("message_type").eq("8") & ~col("has_checksum")))
+        .with_columns(trade_text=when(IS_TRADE).then(_TEXT), order_text=when(~IS_TRADE).then(_TEXT))
+        .with_columns(
+            **_tags(_COMMON),
+            **_tags(_OF_TRADES, col("trade_text")),
+            **_tags({**_OF_ORDERS, **own_tags}, col("order_text")),
+            **_tags(_RARE, col("rare_text")),
+        )
+        .with_columns(
+            sending_time=_tag(52, when(is_unusual_trade | col("transact_time").is_null()).then(_TEXT)),
+            sequence=_tag(34, when(col("exec_id").is_null()).then(col("trade_text"))),
+            security_id=_tag(48, when(col("symbol").is_null() | col("symbol").eq("[N/A]")).then(_TEXT)),
+            security_type=_tag(167, when(col("symbol").str.contains("/", literal=True)).then(_TEXT)),
+            other_fees=fee_text.str.extract_all(f"{SOH}137=[^{SOH}]+").list.eval(pl.element().str.slice(5)),
+            other_fee_currencies=fee_text.str.extract_all(f"{SOH}138=[^{SOH}]+").list.eval(pl.element().str.slice(5)),
+            has_fee_basis=fee_text.str.contains(f"{SOH}891=[12]"),
+        )
+        .drop("text", "rare_text", "trade_text", "order_text")
+        .with_columns(time=utc_time(_time_text()), symbol=_symbol(), **_parties())
+        .drop("transact_time", "first_sending_time", "sending_time", "suffix", "security_id")
+        .collect(engine="streaming")
+    )
+
+
+def utc_time(text: pl.Expr) -> pl.Expr:
+    # Nanoseconds cannot hold other centuries.
+    in_range = when(text.is_between(lit("1970"), lit("2200"))).then(text)
+    return in_range.str.to_datetime("%Y%m%d-%H:%M:%S%.f", time_unit="ns", time_zone="UTC", strict=False, cache=False)
+
+
+def number(name: str) -> pl.Expr:
+    value = col(name).cast(pl.Float64, strict=False)
+    return when(value.is_finite()).then(value)
+
+
+def side() -> pl.Expr:
+    code = col("side_code")
+    return when(code.is_in(["1", "3"])).then(lit("buy")).when(code.is_in(["2", "4", "5", "6"])).then(lit("sell"))
+
+
+def is_sized_in_quote_currency() -> pl.Expr:
+    """In FX, tag 15 names the currency that the quantity and the side refer to."""
+    is_fx = col("security_type").is_in(["FOR", "FXSPOT", "FXFWD", "FXNDF"])
+    return (is_fx & col("symbol").str.ends_with("/" + col("currency"))).fill_null(False)
+
+
+def _tag(tag: int, text: pl.Expr = _TEXT) -> pl.Expr:
+    # Taking the whole match is nearly twice as fast as taking a group.
+    return text.str.extract(f"{SOH}{tag}=[^{SOH}]+", 0).str.strip_prefix(f"{SOH}{tag}=")
+
+
+def _tags(tags: Mapping[str, int], text: pl.Expr = _TEXT) -> dict[str, pl.Expr]:
+    return {name: _tag(tag, text) for name, tag in tags.items()}
+
+
+def _kind() -> pl.Expr:
+    message_type, trans_type, exec_type = col("message_type"), col("trans_type"), pl.coalesce("exec_type", "status")
+    is_execution, is_empty = exec_type.is_in(["F", "1", "2"]), number("last_quantity").eq_missing(0)
+    is_correction = exec_type.eq("G") | (trans_type.eq("2") & (is_execution | (number("last_quantity") > 0)))
+    replaces = col("original_id").is_not_null()
+    cases = (
+        (message_type == "D", "new"),
+        (message_type == "G", "request"),
+        (message_type == "j", "reject"),
+        (trans_type.eq("3") | exec_type.is_in(["I", "D"]), None),
+        (trans_type.eq("1") | exec_type.eq("H") | (is_correction & is_empty), "bust"),
+        (is_correction, "correct"),
+        (is_execution & ~is_empty, "fill"),
+        (exec_type.eq("5") | (exec_type.eq("0") & replaces), "replace"),
+        (exec_type.is_in(["0", "A"]) & ~replaces, "ack"),
+        (exec_type.is_in(["4", "C"]), "done"),
+        (exec_type == "3", "done_for_day"),
+        # With tag 41, or another status, it is a replacement that was rejected and the order lives on.
+        (exec_type.eq("8") & ~replaces & col("status").fill_null("8").eq("8"), "reject"),
+    )
+    kind = lit(None, KIND)
+    for applies, name in reversed(cases):
+        kind = when(applies).then(lit(name, KIND)).otherwise(kind)
+    return kind
+
+
+def _time_text() -> pl.Expr:
+    sent = pl.coalesce("first_sending_time", "sending_time")
+    # Tag 60 of a bust or correction is often the fill's own time.
+    return (
+        when(col("kind").is_in(["bust", "correct"]))
+        .then(pl.coalesce(sent, "transact_time"))
+        .otherwise(pl.coalesce("transact_time", sent))
+    )
+
+
+def _symbol() -> pl.Expr:
+    with_suffix = col("symbol") + "." + col("suffix")
+    return pl.coalesce("security_id", with_suffix, when(col("symbol") != "[N/A]").then("symbol"))
+
+
+def _parties() -> dict[str, pl.Expr]:
+    """The broker is whoever sends the reports, and behind a hub it is named by tags 115 and 128."""
+    is_report = IS_REPORT.fill_null(True)
+    return {
+        "server": when(is_report).then("sender").otherwise("target"),
+        "client": when(is_report).then("target").otherwise("sender"),
+        "broker": when(is_report)
+        .then(pl.coalesce("on_behalf_of", "sender"))
+        .otherwise(pl.coalesce("deliver_to", "target")),
+        "client_order_id": pl.coalesce("client_order_id", "rejected_id"),
+    }

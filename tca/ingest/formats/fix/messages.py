@@ -1,0 +1,68 @@
+"""Finds the messages in a log, whatever surrounds and separates them."""
+
+import codecs
+import re
+from collections.abc import Iterator
+
+import polars as pl
+
+from tca.errors import InputError
+from tca.ingest.formats.format import InputFile
+
+SOH = "\x01"
+MOST_SEPARATORS = 8
+_BLOCK_SIZE = 32 << 20
+_BEGIN = r"8=FIXT?\.[0-9]\.[0-9]"
+# No separator of a message's second field has a digit at its end, or an equals sign.
+_SEPARATOR = rf"{_BEGIN}(?:\.?SP[0-9])?([^=\r\n]{{0,7}}?[^=0-9\r\n])(?:9|35)=[0-9A-Za-z]"
+_TEXT = pl.col("text")
+
+
+def is_fix_log(file: InputFile) -> bool:
+    return re.search(_SEPARATOR, file.head.decode(_encoding(file), "replace")) is not None
+
+
+def message_blocks(file: InputFile) -> Iterator[pl.DataFrame]:
+    """Frames of `source_line` and `text`, one row a message, with SOH between the fields."""
+    next_line = 1
+    # Data fields may hold any bytes, and none that is read does.
+    with file.path.open(encoding=_encoding(file), errors="replace", newline="\n") as log:
+        while block := log.read(_BLOCK_SIZE) + log.readline():
+            lines = pl.read_lines(block.encode(), name="text", row_index_name="source_line", row_index_offset=next_line)
+            next_line += len(lines)
+            lines = lines.filter(_TEXT.str.contains("8=FIX", literal=True))
+            yield _one_to_a_row(_with_soh(lines, file.name)).cast({"source_line": pl.Int64})
+
+
+def _encoding(file: InputFile) -> str:
+    return "utf_16" if file.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf_8"
+
+
+def _with_soh(lines: pl.DataFrame, name: str) -> pl.DataFrame:
+    has_soh = _TEXT.str.contains(f"{SOH}35=", literal=True)
+    for _ in range(MOST_SEPARATORS + 1):
+        others = lines.lazy().filter(~has_soh).select(_TEXT.str.extract(_SEPARATOR))
+        found = others.filter(_TEXT != SOH).head(1).collect()
+        if found.is_empty():
+            return lines.filter(_TEXT.str.contains(_BEGIN + rf"(?:\.?SP[0-9])?{SOH}"))
+        separator = found.item()
+        if separator.isspace():
+            # Symbols have spaces too.
+            replaced = _TEXT.str.replace_all(pl.escape_regex(separator) + "([0-9]+=)", SOH + "${1}")
+        else:
+            replaced = _TEXT.str.replace_all(separator, SOH, literal=True)
+        uses_it = _TEXT.str.contains_any([f"{separator}9=", f"{separator}35="]) & ~has_soh
+        lines = lines.with_columns(text=pl.when(uses_it).then(replaced).otherwise(_TEXT))
+    problem = f"the log has over {MOST_SEPARATORS} different field separators, which is the limit."
+    raise InputError(name, problem, "Export it again with one, such as SOH or |.")
+
+
+def _one_to_a_row(lines: pl.DataFrame) -> pl.DataFrame:
+    if not lines.select(_TEXT.str.count_matches("8=FIX", literal=True).gt(1).any()).item():
+        return lines
+    # Tag 58 is free text, and may quote a message.
+    marked = _TEXT.str.replace_all(rf"({SOH}58=FIX)|({_BEGIN}{SOH})", "${1}\n${2}").str.replace_all(
+        f"{SOH}58=FIX\n", f"{SOH}58=FIX", literal=True
+    )
+    pieces = lines.with_columns(marked.str.split("\n")).explode("text")
+    return pieces.filter(_TEXT.str.contains(f"^{_BEGIN}{SOH}"))
