@@ -11,7 +11,6 @@ import polars as pl
 from tca.errors import InputError
 from tca.ingest.formats.fixed_layout import (
     BAD_TIME,
-    NEW_YORK,
     SECOND,
     Fields,
     base_name,
@@ -94,7 +93,7 @@ def _read(file: InputFile, options: ReadOptions) -> list[Part]:
                 .select("symbol", "time", *columns, "source_line", problem(BAD_TIME))
             )
 
-    return [Part(table, chunks, left_out, zone=NEW_YORK, markets={"": "XNYS"}, notes=notes)]
+    return [Part(table, chunks, left_out, markets={"": "XNYS"}, notes=notes)]
 
 
 def _trade_columns() -> list[pl.Expr]:

@@ -38,7 +38,7 @@ class DbnRecords:
             raise self._damaged("its metadata is incomplete")
         try:
             with file.path.open("rb") as raw:
-                metadata = dbn.Metadata.decode(raw.read(self._start), dbn.VersionUpgradePolicy.AS_IS)
+                metadata = dbn.Metadata.decode(raw.read(self._start))
             self._mappings = _mappings(metadata.mappings)
         except (dbn.DBNError, ValueError) as error:
             raise self._damaged(str(error)) from None
@@ -47,7 +47,8 @@ class DbnRecords:
         if self.schema not in _RECORD_TYPES:
             words = f"DBN files of {self.schema} records cannot be loaded."
             raise InputError(file.name, words, f"Request one of these schemas: {', '.join(_RECORD_TYPES)}.")
-        version = getattr(dbn, f"v{metadata.version}")
+        # Decoding upgrades the metadata to the newest version, but the records stay in that of the file.
+        version = getattr(dbn, f"v{file.head[3]}")
         sent = [("ts_out", "u8")] if metadata.ts_out else []
         self._dtype = np.dtype([*getattr(version, _RECORD_TYPES[self.schema])._dtypes, *sent]).newbyteorder("<")
 

@@ -12,7 +12,6 @@ from tca.ingest.formats.format import InputFile
 from tca.ingest.readers.decoding import text_blocks
 
 BLOCK_BYTES = 32 * 2**20
-NEW_YORK = "America/New_York"
 SECOND = 10**9
 _EPOCH = datetime.date(1970, 1, 1)
 _YEARS = range(1900, 2201)
@@ -90,9 +89,14 @@ def problem(*checks: tuple[pl.Expr, str]) -> pl.Expr:
 
 
 def clock_time(date: datetime.date, nanoseconds: pl.Expr) -> pl.Expr:
-    """The time with no zone at `nanoseconds` after midnight; null if that is outside the day."""
+    """New York's time at `nanoseconds` after midnight; null if that is outside the day."""
     within = pl.when(nanoseconds.is_between(0, 86_400 * SECOND, "left")).then(nanoseconds.cast(pl.Int64, strict=False))
-    return (within + (date - _EPOCH).days * 86_400 * SECOND).cast(pl.Datetime("ns"))
+    return in_new_york((within + (date - _EPOCH).days * 86_400 * SECOND).cast(pl.Datetime("ns")))
+
+
+def in_new_york(time: pl.Expr) -> pl.Expr:
+    """With a zone of their own, these times are safe from a --tz that is meant for the load's other files."""
+    return time.dt.replace_time_zone("America/New_York", ambiguous="earliest", non_existent="null")
 
 
 def written_time(text: pl.Expr, layout: str) -> pl.Expr:

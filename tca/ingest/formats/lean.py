@@ -11,11 +11,11 @@ import polars as pl
 from tca.errors import InputError
 from tca.ingest.formats.fixed_layout import (
     BAD_TIME,
-    NEW_YORK,
     Fields,
     base_name,
     clock_time,
     first_lines,
+    in_new_york,
     problem,
     read_date,
     read_rows,
@@ -62,7 +62,6 @@ def _read(file: InputFile, options: ReadOptions) -> list[Part]:
     notes: list[str] = []
     read: Callable[[], Chunks]
     if named is None:
-        # The head's last line may be cut short.
         is_daily = all(line[9:14] == "00:00" for line in first_lines(file) if _HISTORY_LINE.fullmatch(line))
         table, read = "daily_bars" if is_daily else "bars", partial(_history, file, is_daily=is_daily)
     else:
@@ -77,7 +76,7 @@ def _read(file: InputFile, options: ReadOptions) -> list[Part]:
     def chunks() -> Chunks:
         return (rows.with_columns(symbol=pl.lit(symbol)) for rows in read())
 
-    return [Part(table, chunks, left_out, zone=NEW_YORK, markets={"": "XNYS"}, notes=notes)]
+    return [Part(table, chunks, left_out, markets={"": "XNYS"}, notes=notes)]
 
 
 def _refuse_other_layouts(file: InputFile, kind: str) -> None:
@@ -107,8 +106,9 @@ def _day(file: InputFile, date: datetime.date, fields: Fields) -> Chunks:
 
 
 def _history(file: InputFile, *, is_daily: bool) -> Chunks:
+    time = in_new_york(written_time(pl.col("time"), "%Y%m%d %H:%M"))
     for rows in read_rows(file, ",", {**_BAR, "time": pl.String}):
-        rows = rows.with_columns(_dollars(*_BAR_PRICES), time=written_time(pl.col("time"), "%Y%m%d %H:%M"))
+        rows = rows.with_columns(_dollars(*_BAR_PRICES), time=time)
         rows = rows.with_columns(problem(BAD_TIME))
         yield rows.with_columns(date=pl.col("time").dt.date()).drop("time") if is_daily else rows
 

@@ -3,14 +3,14 @@
 import datetime
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from pathlib import Path
 
 import polars as pl
 
 from tca.errors import InputError
+from tca.ingest.archives import DiskFile
 from tca.ingest.formats.fixed_layout import (
     BAD_TIME,
-    NEW_YORK,
     SECOND,
     Fields,
     base_name,
@@ -40,12 +40,16 @@ def _read(file: InputFile, options: ReadOptions) -> list[Part]:
     assert named is not None
     partner = _partner(file, named["kind"])
     if named["kind"] == "orderbook":
-        note = f"Its rows have no times, and are loaded with {base_name(partner)}."
+        note = f"Its rows have no times, and are loaded with {partner.name}."
         return [Part("quotes", lambda: iter(()), notes=[note])]
     date, symbol = read_date(file, named["date"]), pl.lit(named["symbol"]).alias("symbol")
 
     def quotes() -> Iterator[pl.DataFrame]:
-        for rows in _beside(_messages(file, date), partner):
+        holder = DiskFile(str(_holder(partner)))
+        book = next((found for found in holder.contents(lambda _: True) if Path(found.name) == partner), None)
+        if book is None:
+            raise _no_partner(file, partner)
+        for rows in _beside(_messages(file, date), book):
             sides = (pl.when(pl.col(name.removesuffix("_size")).abs() != _NO_PRICE).then(name) for name in _BOOK)
             yield rows.select(symbol, "time", *sides, "source_line", "problem").with_columns(_dollars("bid", "ask"))
 
@@ -58,23 +62,28 @@ def _read(file: InputFile, options: ReadOptions) -> list[Part]:
 
     note = "LOBSTER holds Nasdaq's own book and trades, so volume is not that of the whole market."
     return [
-        Part("quotes", quotes, zone=NEW_YORK, markets={"": "XNYS"}, notes=[note]),
-        Part("trades", trades, is_derived=True, zone=NEW_YORK, markets={"": "XNYS"}),
+        Part("quotes", quotes, markets={"": "XNYS"}, notes=[note]),
+        Part("trades", trades, is_derived=True, markets={"": "XNYS"}),
     ]
 
 
-def _partner(file: InputFile, kind: str) -> InputFile:
+def _partner(file: InputFile, kind: str) -> Path:
+    """The name of the pair's other file, which may be that of an archive's member."""
     other = "orderbook" if kind == "message" else "message"
-    name = f"_{other}_".join(file.name.rsplit(f"_{kind}_", 1))
-    path = file.path.with_name(f"_{other}_".join(file.path.name.rsplit(f"_{kind}_", 1)))
-    if path == file.path or not path.is_file():
-        raise InputError(
-            file.name,
-            f"LOBSTER files come in pairs, and {base_name(replace(file, name=name))} is not beside this one.",
-            "Put both files, unpacked, in one folder.",
-        )
-    with path.open("rb") as raw:
-        return InputFile(name, path, raw.read(2**16))
+    partner = Path(f"_{other}_".join(file.name.rsplit(f"_{kind}_", 1))).expanduser()
+    if _holder(partner) is None:
+        raise _no_partner(file, partner)
+    return partner
+
+
+def _holder(name: Path) -> Path | None:
+    """The file itself, or the archive that it would be in."""
+    return next((path for path in (name, *name.parents) if path.is_file()), None)
+
+
+def _no_partner(file: InputFile, partner: Path) -> InputError:
+    words = f"LOBSTER files come in pairs, and {partner.name} is not beside this one."
+    return InputError(file.name, words, "Put both files in one folder or archive, packed in the same way.")
 
 
 def _fields(file: InputFile, numbers: tuple[str, ...]) -> Fields:

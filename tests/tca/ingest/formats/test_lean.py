@@ -1,8 +1,10 @@
 import datetime
 
+import polars as pl
 import pytest
 
 from tca.errors import InputError
+from tca.ingest import ReadOptions, Zones, open_source
 from tca.ingest.formats import fixed_layout
 from tests.market_files import EXAMPLES, clock, formats_of, parts_of, problems, rows_of, write
 
@@ -21,6 +23,11 @@ def test_trades_are_scaled_and_suspicious_ones_left_out():
     ]
     assert clock(rows)[2] == "2024-03-14 16:01:04.221"
     assert part.left_out == {"not_a_trade": 1}
+
+
+def test_a_zone_given_for_other_files_does_not_move_the_ticks():
+    source = open_source(QUOTES, None, ReadOptions(tz="Europe/London"))
+    assert clock(pl.concat(source.batches(Zones("Asia/Tokyo"))))[0] == "2024-03-14 13:30:00"
 
 
 def test_condition_bits_become_taq_characters(tmp_path):

@@ -1,6 +1,10 @@
+import gzip
+import zipfile
+
 import pytest
 
 from tca.errors import InputError
+from tca.ingest import ReadOptions, Zones, open_sources
 from tca.ingest.formats import fixed_layout
 from tests.market_files import EXAMPLES, clock, parts_of, problems, rows_of, write
 
@@ -36,6 +40,21 @@ def test_the_book_file_gives_no_rows_of_its_own():
     [part] = parts_of(BOOK)
     assert sum(map(len, part.chunks())) == 0
     assert MESSAGES.name in part.notes[0]
+
+
+@pytest.mark.parametrize("packing", ["folder", "gzip", "zip"])
+def test_a_pair_gives_each_row_once_however_it_is_packed(tmp_path, packing):
+    for file in (MESSAGES, BOOK):
+        if packing == "zip":
+            with zipfile.ZipFile(tmp_path / "pair.zip", "a") as archive:
+                archive.write(file, f"day/{file.name}")
+        elif packing == "gzip":
+            write(tmp_path, f"{file.name}.gz", gzip.compress(file.read_bytes()))
+        else:
+            write(tmp_path, file.name, file.read_bytes())
+    sources = open_sources(tmp_path, None, ReadOptions())
+    counts = [(source.table.name, sum(map(len, source.batches(Zones("UTC"))))) for source in sources]
+    assert counts == [("quotes", 6), ("trades", 4), ("quotes", 0)]
 
 
 def test_deeper_levels_are_ignored(tmp_path):

@@ -22,7 +22,7 @@ def test_trades_keep_nanoseconds_conditions_and_corrections(tmp_path, encoding, 
         (50.2, 900, None, 8, "D", 4),
         (50.3, 8000, "6", 0, "N", 5),
     ]
-    assert (part.zone, part.left_out, problems(rows)) == ("America/New_York", {"not_a_trade": 1}, {})
+    assert (rows["time"].dtype.time_zone, part.left_out, problems(rows)) == ("America/New_York", {"not_a_trade": 1}, {})
 
 
 @pytest.mark.parametrize(
