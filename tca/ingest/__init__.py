@@ -5,8 +5,8 @@ cells. `columns` says which cell is which, `cells/` gives them their types and `
 the same way for every format.
 """
 
-from tca.ingest.opening import Input, open_source, open_sources
+from tca.ingest.opening import Input, open_sources
 from tca.ingest.options import ReadOptions, Zones
 from tca.ingest.source import Source
 
-__all__ = ["Input", "ReadOptions", "Source", "Zones", "open_source", "open_sources"]
+__all__ = ["Input", "ReadOptions", "Source", "Zones", "open_sources"]

@@ -30,7 +30,7 @@ def file_context(
 
     def columns(wanted: Callable[[str], bool]) -> Iterator[pl.DataFrame]:
         for cells in read_again():
-            chosen = cells.select(filter(wanted, cells.columns))
+            chosen = cells.select(name for name in cells.columns if wanted(name))
             yield from (chosen.head(_FIRST_ROWS), chosen.slice(_FIRST_ROWS))
 
     def search(

@@ -11,6 +11,7 @@ from tca.errors import InputError
 from tca.ingest import limits
 from tca.ingest.archives import DiskFile
 from tca.ingest.columns import check_map
+from tca.ingest.emsx import is_emsx, split_emsx
 from tca.ingest.formats import executions, market_data
 from tca.ingest.formats.format import Format, InputFile
 from tca.ingest.options import ReadOptions
@@ -46,10 +47,6 @@ def open_sources(source: Input, table: str | None, options: ReadOptions) -> list
     return sources
 
 
-def open_source(source: Input, table: str | None, options: ReadOptions) -> Source:
-    return open_sources(source, table, options)[0]
-
-
 def _open_disk_file(file: DiskFile, table: str | None, options: ReadOptions, *, is_named: bool) -> list[Source]:
     def rejected(name: str, error: InputError, is_alone: bool) -> Source:
         if is_alone or not options.keep_going:
@@ -78,7 +75,7 @@ def _open_member(member: InputFile, table: str | None, options: ReadOptions, fil
         return [PartSource(part, member.name, options, file) for part in vendor.read(member, options)]
     mapped = (theirs for columns in (options.columns, *options.saved_maps.values()) for theirs in columns)
     keys = known_keys() | set(map(name_key, mapped))
-    readers = open_readers(member, options.sheet, lambda cell: name_key(cell) in keys)
+    readers = open_readers(member, options.sheet, lambda cell: name_key(cell) in keys or is_emsx([cell]))
     if len(readers) == 1:
         return _open_reader(readers[0], table, options, file)
     return _open_sheets(readers, table, options, file)
@@ -106,14 +103,19 @@ def _open_reader(reader: Reader, table: str | None, options: ReadOptions, file: 
     key = _header_key(reader.header) if file else None
     saved = _saved_map(key, options)
     options = replace(options, columns={**saved, **options.columns})
-    chosen = choose_table(reader, table, options)
-    if file is None:
-        reader.name = f"{chosen.name} frame"
-    source = TableSource(reader, chosen, options, file)
-    source.header_key = key
+    if is_emsx(reader.header) and table in (None, "orders", "fills"):
+        parts = split_emsx(reader, table, options)
+    else:
+        parts = [(reader, choose_table(reader, table, options), options)]
+    sources: list[Source] = []
+    for rows, chosen, its_options in parts:
+        if file is None:
+            rows.name = f"{chosen.name} frame"
+        sources.append(TableSource(rows, chosen, its_options, file))
+        sources[-1].header_key = key
     if saved:
-        source.note(f"Used the mapping saved for this header: {', '.join(map('='.join, saved.items()))}.")
-    return [source]
+        sources[0].note(f"Used the mapping saved for this header: {', '.join(map('='.join, saved.items()))}.")
+    return sources
 
 
 def _header_key(header: list[str]) -> str:

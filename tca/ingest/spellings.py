@@ -61,8 +61,9 @@ _IN_TABLE = {
         "fill_id": "execid executionid tradeid fill fillno",
         "time": f"{_TRADE_TIME} filltime filltimestamp filldatetime executedat",
         "date": "filldate execdate executiondate",
-        "quantity": f"{_QUANTITY} {SIGNED_QUANTITY} lastqty lastshares fillqty fillquantity fillsize filled filledqty "
-        "filledquantity execqty execquantity executedqty executedquantity tradeqty tradequantity",
+        "quantity": f"{_QUANTITY} {SIGNED_QUANTITY} lastqty lastshares fillqty fillshares fillquantity "
+        "fillsize filled filledqty filledquantity execqty execquantity executedqty executedquantity "
+        "tradeqty tradequantity",
         "price": "px lastpx lastprice fillprice fillpx execprice execpx executedprice executionprice tradeprice",
         "fees": "fee commission commissions comm totalfees",
         "fee_currency": "feeccy feescurrency commissioncurrency commcurrency",

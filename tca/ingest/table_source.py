@@ -36,7 +36,7 @@ class TableSource(Source):
         else:
             whole = join_chunks(list(reader.chunks(dict.fromkeys(range(len(reader.header)), pl.String()))))
             yield self._validator(zones, lambda: [whole]).validate(whole)
-        self.left_out += {NOT_A_TRADE: reader.title_rows}
+        self.left_out += {NOT_A_TRADE: reader.skipped_rows}
 
     def _tick_types(self) -> Wanted:
         plain_numbers = self._reader.point_is_usual and self._options.decimal != "comma"
@@ -49,7 +49,7 @@ class TableSource(Source):
     def _validator(self, zones: Zones, read_again: Callable[[], Iterable[Chunk]]) -> Validator:
         def named_cells() -> Iterator[pl.DataFrame]:
             for chunk in read_again():
-                yield pl.DataFrame({name: chunk.cells[str(position)] for name, position in self._positions.items()})
+                yield pl.DataFrame({name: chunk.written(position) for name, position in self._positions.items()})
 
         reader = self._reader
         context = file_context(self.table, self._options, named_cells, self.note, point_is_usual=reader.point_is_usual)

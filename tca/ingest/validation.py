@@ -57,7 +57,8 @@ class Validator:
         """Put the faulty rows on record and return which they are, or refuse the file."""
         if not self.context.options.keep_going:
             raise self._refusal(chunk, *checks.first())
-        faulty, found = pl.repeat(False, len(chunk.cells), eager=True), []
+        faulty = pl.repeat(False, len(chunk.cells), eager=True)
+        found: list[tuple[int, str, str | None]] = []
         for fault in checks.faults:
             rows = (fault.rows & ~faulty).arg_true()
             if fault.needs_flag and len(rows):
@@ -87,6 +88,12 @@ class Validator:
                 columns[column.name] = times.read(cells[column.name], dates, is_end=column.name in END_TIMES)
             elif column.unit is Unit.DATE:
                 columns[column.name] = times.read_dates(cells[column.name])
+            elif chunk.numbers is not None and column.dtype.is_numeric():
+                position = self.positions[column.name]
+                written = self._typed(column, chunk.written(position).alias(column.name), checks)
+                columns[column.name] = written.fill_null(
+                    self._typed(column, chunk.numbers[str(position)].alias(column.name), checks)
+                )
             else:
                 columns[column.name] = self._typed(column, cells[column.name], checks)
         if "side" in self.table and self.table["side"].required and "side" not in columns:

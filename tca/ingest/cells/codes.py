@@ -10,9 +10,9 @@ from tca.ingest.checks import Checks
 
 # The numbers are FIX tag 54's, and a sign. They agree on 1. Zero is left out: files that use it differ on 1.
 _SIDES = {
-    "buy": "b by buy buys bot bought purchase long buylong bc btc bto cover buycover buytocover covershort "
-    "buytoopen buytoclose buyminus 1 3",
-    "sell": "s sl sell sells sld sold sale selllong ss sse ssx sshort short sellshort shortsell shortsale soldshort "
+    "buy": "b by buy buys bot bought purchase long buylong bc btc bto cover covr buycover buytocover "
+    "covershort buytoopen buytoclose buyminus 1 3",
+    "sell": "s sl sell sells sld sold sale selllong ss sse ssx sshort shrt short sellshort shortsell shortsale soldshort "
     "shortexempt sellshortexempt stc sto selltoopen selltoclose sellplus -1 2 4 5 6",
 }
 # The numbers are FIX tag 851's.

@@ -108,6 +108,8 @@ class TimeReader:
         return days
 
     def _read_dates(self, cells: pl.Series, needed: pl.Series) -> pl.Series:
+        if cells.is_empty():
+            return pl.Series(cells.name, dtype=pl.Int64)
         if cells.dtype == pl.Date or cells.dtype == pl.Datetime:
             return cells.dt.date().to_physical().cast(pl.Int64)
         # A column of dates has few values, so each is read once.

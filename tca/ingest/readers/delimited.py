@@ -31,7 +31,7 @@ class DelimitedReader(Reader):
         self.path, self.name = path, name
         with closing(text_blocks(path, name, _START_BYTES)) as blocks:
             header, titles = find_header(next(blocks, b""), name, is_column)
-        self.header, self.header_line, self.title_rows = header.cells, header.line, len(titles)
+        self.header, self.header_line, self.skipped_rows = header.cells, header.line, len(titles)
         self._separator, self._first_line = header.separator, header.last_line + 1
         # Those who write decimal commas avoid the comma as a separator.
         self.point_is_usual = self._separator == ","

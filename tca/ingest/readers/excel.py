@@ -4,12 +4,15 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from tca.errors import InputError
 from tca.ingest import limits
+from tca.ingest.cells.text import as_text
 from tca.ingest.readers.header import LINES_SEARCHED, Row, choose_header
 from tca.ingest.readers.reader import Chunk, Reader, Wanted
 
@@ -24,17 +27,17 @@ _DAMAGE = (OSError, EOFError, zlib.error, RuntimeError, NotImplementedError, Val
 
 
 class SheetReader(Reader):
-    def __init__(self, path: Path, name: str, cells: pl.DataFrame, is_column: Callable[[str], bool]) -> None:
+    def __init__(self, path: Path, name: str, sheet: Chunk, is_column: Callable[[str], bool]) -> None:
         self.path, self.name = path, name
-        first_rows = enumerate(cells.head(LINES_SEARCHED).fill_null("").iter_rows(), 1)
+        first_rows = enumerate(sheet.cells.head(LINES_SEARCHED).fill_null("").iter_rows(), 1)
         rows = [Row([" ".join(cell.split()) for cell in row], "", line, line) for line, row in first_rows]
         rows = [row for row in rows if any(row.cells)] or rows
         header, titles = choose_header(rows, name, is_column)
-        self.header, self.header_line, self.title_rows = header.cells, header.line, len(titles)
+        self.header, self.header_line, self.skipped_rows = header.cells, header.line, len(titles)
         if titles:
             self.notes = (f"The column names are on row {header.line}; the text above them was skipped.",)
-        below = pl.DataFrame([_plain_times(column) for column in cells.slice(header.line)])
-        self._chunk = Chunk(below, range(header.line + 1, len(cells) + 1))
+        below = sheet.without(sheet.line_numbers() <= header.line)
+        self._chunk = replace(below, cells=pl.DataFrame([_plain_times(column) for column in below.cells]))
 
     def chunks(self, wanted: Wanted) -> Iterator[Chunk]:
         yield self._chunk
@@ -59,13 +62,13 @@ def read_sheets(path: Path, name: str, only: str | None, is_column: Callable[[st
         sheets = {}
         for title in titles:
             # With skip_rows, empty rows at the top are kept, and so row numbers are true.
-            text, numbers = (
-                book.load_sheet(title, header_row=None, skip_rows=0, dtypes=dtype) for dtype in ("string", "float")
-            )
+            read = partial(book.load_sheet, title, header_row=None, skip_rows=0)
+            text = read(dtypes="string")
             limits.check_columns(name, text.width)
             if text.width and text.height:
-                sheets[title] = _with_all_digits(text.to_polars(), numbers.to_polars())
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, *_DAMAGE) as error:
+                floats, truths = read(dtypes="float").to_polars(), read(dtypes="boolean").to_polars()
+                sheets[title] = _with_numbers(text.to_polars(), floats, truths)
+    except (fastexcel.FastExcelError, pl.exceptions.PolarsError, zipfile.BadZipFile, *_DAMAGE) as error:
         cause = str(error).partition("\n")[0]
         problem = f"the Excel workbook is damaged or needs a password ({cause})."
         raise InputError(name, problem, "Save it again without a password, or save the sheet as CSV.") from None
@@ -88,17 +91,16 @@ def _check_size(path: Path, name: str) -> None:
                     limits.check_columns(name, sum((c - 64) * 26**i for i, c in enumerate(reversed(last[1]))))
 
 
-def _with_all_digits(text: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:
-    """As text, fastexcel rounds a number to nine decimals, and writes a rounded long one as if it were exact."""
-    columns = []
-    for position, (cells, exact) in enumerate(zip(text, numbers, strict=True)):
-        is_cut = cells.cast(pl.Float64, strict=False) != exact
-        is_rounded = (exact.abs() >= 1e15) & (cells == exact.cast(pl.Int128, strict=False).cast(pl.String))
-        is_rounded &= (is_rounded | ~(exact.abs() >= 1e15)).all() and (exact.abs() >= 2.0**53).any()
-        columns.append(
-            exact.cast(pl.String).zip_with((is_cut | is_rounded).fill_null(False), cells).alias(str(position))
-        )
-    return pl.DataFrame(columns)
+def _with_numbers(text: pl.DataFrame, floats: pl.DataFrame, truths: pl.DataFrame) -> Chunk:
+    """The same cells read in three ways. Text has no truth value, which tells the number 1.5 from the text 1.5."""
+    cells, numbers = {}, {}
+    for position, (written, value, truth) in enumerate(zip(text, floats, truths, strict=True)):
+        exact = value.set(truth.is_null() | written.is_in(["true", "false"]).fill_null(True), None)
+        # Excel keeps 15 digits. Written as Excel shows it, a longer number cannot pass for an exact identifier.
+        rounded = exact.set((exact.abs() < 1e15).fill_null(True), None)
+        shown = pl.Series([None if number is None else f"{number:.14E}" for number in rounded], dtype=pl.String)
+        cells[str(position)], numbers[str(position)] = shown.fill_null(as_text(exact)).fill_null(written), exact
+    return Chunk(pl.DataFrame(cells), range(1, len(text) + 1), numbers=pl.DataFrame(numbers))
 
 
 def _plain_times(cells: pl.Series) -> pl.Series:

@@ -26,6 +26,13 @@ class Chunk:
     faults: tuple[Fault, ...] = ()
     has_furniture: bool = True
     """Whether totals and the like may be among the rows. A vendor's format has taken its own out."""
+    numbers: pl.DataFrame | None = None
+    """The values of the cells that a sheet holds as numbers, which no decimal mark bears on; null for the others."""
+
+    def written(self, position: int) -> pl.Series:
+        """The column's cells, without those that are in `numbers`."""
+        cells = self.cells[str(position)]
+        return cells if self.numbers is None else cells.set(self.numbers[str(position)].is_not_null(), None)
 
     def line_numbers(self) -> pl.Series:
         if isinstance(self.lines, range):
@@ -35,11 +42,14 @@ class Chunk:
     def without(self, rows: pl.Series) -> "Chunk":
         kept = (~rows).arg_true()
         faults = tuple(fault.gather(kept) for fault in self.faults)
-        return Chunk(self.cells[kept], self.line_numbers()[kept], faults, self.has_furniture)
+        numbers = None if self.numbers is None else self.numbers[kept]
+        return Chunk(self.cells[kept], self.line_numbers()[kept], faults, self.has_furniture, numbers)
 
 
 def join_chunks(chunks: list[Chunk]) -> Chunk:
     """Chunks whose columns have the same types, as one."""
+    if len(chunks) == 1:
+        return chunks[0]
     cells = pl.concat(chunk.cells for chunk in chunks)
     faults, start = [], 0
     for chunk in chunks:
@@ -58,7 +68,8 @@ class Reader(ABC):
     header: list[str]
     path: Path | None = None
     header_line: int | None = None
-    title_rows: int = 0
+    skipped_rows: int = 0
+    """Rows that are in no chunk and are no data, such as titles."""
     notes: tuple[str, ...] = ()
     point_is_usual: bool = True
     """Whether 1.234 has a decimal point unless other cells show otherwise."""

@@ -26,11 +26,18 @@ class Ingest:
         self.path = folder / "input.csv"
         self.notes, self.zones = [], NEW_YORK
 
-    def open(self, content, table=None, **options):
+    def open_all(self, content, table=None, **options):
         if isinstance(content, str | bytes):
             self.path.write_bytes(content.encode() if isinstance(content, str) else content)
             content = self.path
-        (self.source,) = open_sources(content, table, ReadOptions(**options))
+        return open_sources(content, table, ReadOptions(**options))
+
+    def read_all(self, content, table=None, **options):
+        """Each source with its rows."""
+        return [(source, pl.concat(source.batches(NEW_YORK))) for source in self.open_all(content, table, **options)]
+
+    def open(self, content, table=None, **options):
+        (self.source,) = self.open_all(content, table, **options)
         return self.source
 
     def read(self, content, table="fills", zones=NEW_YORK, **options):

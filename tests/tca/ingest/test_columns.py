@@ -72,6 +72,17 @@ def test_ticks_keep_no_extras(ingest):
         ("order_id,time,limit_price", "amendments"),
         ("order_id,time,scheduled_quantity", "schedule"),
         ("symbol,market,currency", "instruments"),
+        ("ExecRefID,action,symbol,time,qty,price", "corrections"),
+        ("Sym,time,TotExec,SchdQty,intvol", "interval_log"),
+        ("order_id,symbol,side,time,executed_quantity,scheduled_quantity,market_volume,price", "interval_log"),
+        ("ticker,timestamp,o,h,l,c,v,vw", "bars"),
+        ("Symbol,Date,Open,High,Low,Close,Adj Close,Volume", "daily_bars"),
+        ("symbol,ex_date,ratio", "splits"),
+        ("date,pair,rate", "fx_rates"),
+        ("date,from,to,rate", "fx_rates"),
+        ("alias,symbol", "symbol_map"),
+        ("symbol,timestamp,trade_id,price,qty,is_buyer_maker", "trades"),
+        ("exchange,symbol,timestamp,local_timestamp,id,side,price,amount", "trades"),
     ],
 )
 def test_recognised(ingest, header, table):

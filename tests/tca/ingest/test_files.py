@@ -136,7 +136,7 @@ def test_unreadable_file(ingest, content, words):
     assert words in ingest.refusal(content).problem
 
 
-def test_missing_file_and_folder(ingest, tmp_path):
+def test_missing_file_and_empty_folder(ingest, tmp_path):
     assert "no such file" in ingest.refusal(tmp_path / "absent.csv").problem
     assert "folder" in ingest.refusal(tmp_path).problem
 

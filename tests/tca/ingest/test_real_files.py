@@ -24,4 +24,17 @@ def test_taq_sample_keeps_its_cancelled_print(ingest, shared):
 
 def test_crypto_trades_with_no_symbol(ingest, shared):
     path = shared / "data/crypto/btcusdt-trades.parquet"
-    assert ingest.read(path, "trades", symbol="BTC")["size"].to_list() == pl.read_parquet(path)["quantity"].to_list()
+    assert ingest.read(path, None, symbol="BTC")["size"].to_list() == pl.read_parquet(path)["quantity"].to_list()
+
+
+def test_taq_sample_quotes_are_in_round_lots(ingest, shared):
+    path = shared / "data/taq/sampleQDataRaw.csv.gz"
+    assert ingest.read(path, None)["ask_size"].to_list() == (pl.read_csv(path)["OFRSIZ"] * 100).to_list()
+
+
+@pytest.mark.parametrize(
+    ("name", "read"), [("fx/usdjpy-ticks.csv", pl.read_csv), ("crypto/btcusdt-quotes.parquet", pl.read_parquet)]
+)
+def test_plain_quotes(ingest, shared, name, read):
+    path = shared / "data" / name
+    assert_frame_equal(ingest.read(path, None, symbol="X")["bid", "ask"], read(path)["bid", "ask"])
