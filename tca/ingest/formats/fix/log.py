@@ -48,7 +48,7 @@ def _own_tags(options: ReadOptions) -> dict[str, int]:
 
 def _marking_cuts(events: pl.DataFrame) -> pl.DataFrame:
     """Some logs leave out every checksum. In the others, a report without one is taken for a damaged fill."""
-    is_cut_short = ~col("has_checksum") & col("has_checksum").any()
+    is_cut_short = ~col("has_checksum") & events["has_checksum"].any()
     may_be_a_fill = col("is_cut_short") & col("message_type").eq("8") & col("exec_type").is_null()
     kind = when(may_be_a_fill).then(lit("fill", KIND)).otherwise("kind")
     return events.with_columns(is_cut_short=is_cut_short).with_columns(kind=kind).drop_nulls("kind")

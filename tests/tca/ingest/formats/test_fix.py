@@ -317,7 +317,7 @@ def test_a_gzipped_log_is_validated_and_a_bad_fill_names_its_line(tmp_path):
     path.write_bytes(gzip.compress(f"{fill()}\n{fill(t31='x')}\n".encode()))
     (source,) = open_sources(path, None, ReadOptions())
     with pytest.raises(InputError, match=r"line 2: the price \(tag 31\) is not a number"):
-        list(source.chunks(Zones("UTC")))
+        list(source.batches(Zones("UTC")))
 
 
 @pytest.mark.parametrize(

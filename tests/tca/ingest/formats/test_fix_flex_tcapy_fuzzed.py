@@ -32,7 +32,7 @@ def test_damage_gives_a_result_or_a_refusal(tmp_path, name):
         path.write_bytes(mutated((EXAMPLES / name).read_bytes(), rng))
         try:
             for source in open_sources(path, None, ReadOptions()):
-                list(source.chunks(Zones("UTC")))
+                list(source.batches(Zones("UTC")))
             outcomes["read"] += 1
         except InputError:
             outcomes["refused"] += 1

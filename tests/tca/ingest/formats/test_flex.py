@@ -18,7 +18,7 @@ FIRST_TIME = datetime.datetime(2024, 3, 4, 14, 35, 10, tzinfo=datetime.UTC)
 
 def read_path(path, **options):
     sources = open_sources(path, None, ReadOptions(**options))
-    return {source.table.name: pl.concat(source.chunks(Zones("Asia/Tokyo"))) for source in sources}, sources[0]
+    return {source.table.name: pl.concat(source.batches(Zones("Asia/Tokyo"))) for source in sources}, sources[0]
 
 
 @pytest.fixture

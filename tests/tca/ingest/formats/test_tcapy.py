@@ -15,7 +15,7 @@ EXAMPLES = Path(sample_data.__file__).parent / "examples"
 
 def read(path):
     sources = open_sources(path, None, ReadOptions())
-    return {source.table.name: pl.concat(source.chunks(Zones("UTC"))) for source in sources}, sources[0]
+    return {source.table.name: pl.concat(source.batches(Zones("UTC"))) for source in sources}, sources[0]
 
 
 def test_trades_are_in_the_base_currency_and_a_cancel_ends_its_order():
