@@ -65,7 +65,10 @@ class DbnRecords:
                 if len(block) % size:
                     raise self._damaged(f"record {done + len(records) + 1:,} is incomplete")
                 names = dict.fromkeys([*fields, "instrument_id", dated_by])
-                rows = pl.DataFrame([_column(name, records[name]) for name in names])
+                try:
+                    rows = pl.DataFrame([_column(name, records[name]) for name in names])
+                except pl.exceptions.ComputeError:
+                    raise self._damaged("a record has text that is not UTF-8") from None
                 yield self._with_symbols(rows, dated_by).with_columns(source_line=pl.int_range(pl.len()) + done + 1)
                 done += len(records)
 
@@ -89,7 +92,7 @@ class DbnRecords:
 
 def _column(name: str, values: np.ndarray) -> pl.Series:
     if values.dtype.kind == "S":
-        return pl.Series(name, values).cast(pl.String, strict=False).str.strip_chars_end("\0").replace("", None)
+        return pl.Series(name, values).cast(pl.String).str.strip_chars_end("\0").replace("", None)
     column = pl.Series(name, np.ascontiguousarray(values))
     return column.set(column == np.iinfo(values.dtype).max, None)
 

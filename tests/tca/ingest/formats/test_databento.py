@@ -96,6 +96,12 @@ def test_files_that_cannot_be_read_are_refused(read, content, words):
         rows_of(read(content)[0])
 
 
+def test_a_record_with_damaged_text_is_refused(read):
+    _, trades = read(dbn_file("mbp-1", [bytes(book_event("T")).replace(b"TB", b"\xffB")]))
+    with pytest.raises(InputError, match="not UTF-8"):
+        rows_of(trades)
+
+
 def test_without_the_package_the_refusal_says_what_to_install(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "databento_dbn", None)
     with pytest.raises(InputError, match=r"pip install 'fillscope\[databento\]'"):

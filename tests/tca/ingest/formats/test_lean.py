@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from tca.errors import InputError
-from tca.ingest import ReadOptions, Zones, open_source
+from tca.ingest import ReadOptions, Zones, open_sources
 from tca.ingest.formats import fixed_layout
 from tests.market_files import EXAMPLES, clock, formats_of, parts_of, problems, rows_of, write
 
@@ -26,7 +26,7 @@ def test_trades_are_scaled_and_suspicious_ones_left_out():
 
 
 def test_a_zone_given_for_other_files_does_not_move_the_ticks():
-    source = open_source(QUOTES, None, ReadOptions(tz="Europe/London"))
+    [source] = open_sources(QUOTES, None, ReadOptions(tz="Europe/London"))
     assert clock(pl.concat(source.batches(Zones("Asia/Tokyo"))))[0] == "2024-03-14 13:30:00"
 
 
