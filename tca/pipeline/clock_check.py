@@ -28,9 +28,10 @@ from tca.pipeline.tape_fit import (
 )
 from tca.schema import FILLS, INSTRUMENTS, ORDERS, QUOTES, SESSIONS, TRADES
 from tca.settings import Settings
-from tca.store import Snapshot
+from tca.store import Draft, Snapshot
 
-_DAY, _GROUP = ("symbol", "date"), ("source_file", "broker")
+_DAY, _FILE = ("symbol", "date"), ("source_file", "source_sha256")
+_GROUP = (*_FILE, "broker")
 _SAMPLE_FILLS, _LEAST_DAYS_EACH, _MOST_DAYS = 400, 2, 16
 _LONG_WEEKEND = datetime.timedelta(days=5)
 _COMMON_ZONES = (
@@ -123,9 +124,9 @@ def _on_busiest_days(fills: pl.DataFrame, market: _Market) -> pl.DataFrame:
         .sort("has_ticks", "len", *_DAY, *_GROUP, descending=True)
         .with_columns(turn=pl.int_range(pl.len()).over(_GROUP), before=col("len").cum_sum().over(_GROUP) - col("len"))
         .filter((col("turn") < _LEAST_DAYS_EACH) | (col("before") < _SAMPLE_FILLS))
-        .sort("turn", pl.int_range(pl.len()).over("source_file"), maintain_order=True)
+        .sort("turn", pl.int_range(pl.len()).over(_FILE), maintain_order=True)
     )
-    chosen = picks.select(_DAY).unique(maintain_order=True).head(_MOST_DAYS + fills["source_file"].n_unique())
+    chosen = picks.select(_DAY).unique(maintain_order=True).head(_MOST_DAYS + fills.n_unique(_FILE))
     return fills.join(chosen, on=_DAY, how="semi").sort(*_DAY, "time", "price")
 
 
@@ -210,24 +211,42 @@ def _check_file(fills: pl.DataFrame, market: _Market) -> Iterator[InputError | s
             yield f"{fills['source_file'][0]}: Fills{f' of {broker}' if broker else ''} fit the quotes best {when}."
 
 
+def _findings(snapshot: Snapshot, dates: list[datetime.date]) -> Iterator[tuple[tuple[object, ...], InputError | str]]:
+    """Each refusal or note, after the name and hash of its file."""
+    busy = [date for date in dates if sum(file.rows for file in snapshot.files(FILLS, [date])) >= LEAST_FILLS]
+    if not busy or not (snapshot.dates(QUOTES) or snapshot.dates(TRADES)):
+        return
+    market = _Market(snapshot, busy)
+    if compared := [date for date in busy if market.reach[date]]:
+        chosen = _on_busiest_days(_read_fills(snapshot, compared), market)
+        for file, fills in chosen.partition_by(_FILE, as_dict=True).items():
+            if fills.height >= LEAST_FILLS:
+                yield from ((file, finding) for finding in _check_file(fills, market))
+
+
+def _was_accepted(
+    file: tuple[object, ...], refusal: InputError, snapshot: Snapshot, dates: list[datetime.date]
+) -> bool:
+    """A mismatch that is already committed must not stop every later load of its dates."""
+    if not isinstance(snapshot, Draft):
+        return False
+    before = _findings(Snapshot(snapshot.root, snapshot.manifest), dates)
+    problems = [finding.problem for known, finding in before if known == file and isinstance(finding, InputError)]
+    # Frames share a name and have no hash, so only the very same finding shows that it is the same frame.
+    return refusal.problem in problems if None in file else bool(problems)
+
+
 def check_fills(snapshot: Snapshot, dates: Iterable[datetime.date], *, refuse: bool) -> list[str]:
     """Compare a sample of the fills of `dates` with the tape, for each file and broker, and return notes on them.
 
     Fills that fit only at a shift of half hours or a factor of 100 raise `InputError`, or without `refuse` are noted.
     """
-    busy = [date for date in sorted(set(dates)) if sum(f.rows for f in snapshot.files(FILLS, [date])) >= LEAST_FILLS]
-    if not busy or not (snapshot.dates(QUOTES) or snapshot.dates(TRADES)):
-        return []
-    market = _Market(snapshot, busy)
-    if not (compared := [date for date in busy if market.reach[date]]):
-        return []
-    notes = []
-    for fills in _on_busiest_days(_read_fills(snapshot, compared), market).partition_by("source_file"):
-        for finding in _check_file(fills, market) if fills.height >= LEAST_FILLS else ():
-            if not isinstance(finding, InputError):
-                notes.append(finding)
-            elif refuse:
-                raise finding
-            else:
-                notes.append(f"{finding.source}: {finding.problem}")
+    notes, days = [], sorted(set(dates))
+    for file, finding in _findings(snapshot, days):
+        if not isinstance(finding, InputError):
+            notes.append(finding)
+        elif refuse and not _was_accepted(file, finding, snapshot, days):
+            raise finding
+        else:
+            notes.append(f"{finding.source}: {finding.problem}")
     return notes

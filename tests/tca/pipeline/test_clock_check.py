@@ -91,6 +91,15 @@ def test_an_accepted_mismatch_is_a_note(check):
     assert note.endswith("fills checked fit the market's prices only 1 h earlier than stamped.")
 
 
+def test_an_accepted_mismatch_stops_no_later_load_but_a_new_one_does(tmp_path):
+    store, fills = tmp_path / "store", desk()["fills"]
+    tca.load(store=store, fills=moved(fills.gather_every(2), HOUR), quotes=desk()["quotes"], accept_mismatch=True)
+    assert any("1 h earlier" in note for note in tca.load(store=store, trades=desk()["trades"]).notes)
+    moved(fills.gather_every(2, 1), 2 * HOUR).write_parquet(tmp_path / "more.parquet")
+    with pytest.raises(InputError, match=r"more\.parquet: .* 2 h earlier"):
+        tca.load(store=store, fills=tmp_path / "more.parquet")
+
+
 def test_only_the_wrong_file_is_named(check, tmp_path):
     fills = desk()["fills"]
     fills.gather_every(2).write_parquet(tmp_path / "right.parquet")
