@@ -46,7 +46,7 @@ def price_chart(timeline: Timeline, order: Order, fills: pl.DataFrame) -> Figure
     )
     notes = [
         *reasons(order, "unfilled"),
-        *reasons(order, "no_quotes"),
+        *reasons(order, "from_log", "from_bars", "no_quotes"),
         *reasons(order, "zero_window", "no_trades", "no_volume"),
     ]
     if not (mid.height or vwap.height or drawn.height):

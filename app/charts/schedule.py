@@ -16,6 +16,7 @@ _TO_DATE = ("cum_executed_quantity", "cum_scheduled_quantity", "cum_gap_quantity
 _IN_INTERVAL = ("executed_quantity", "scheduled_quantity", "gap_quantity", "gap_rate")
 _SOURCES = {
     "loaded": "The schedule is the one loaded for the order.",
+    "log": "The schedule is the one in the interval log.",
     "assumed_vwap": "The order names no known algo, so a VWAP schedule is assumed.",
 }
 

@@ -5,9 +5,9 @@ from polars import col
 
 from tca.schema import FLAGS
 
-_NO_SHORTFALL = ("no_quotes", "no_arrival_price", "no_end_mid")
+_NO_SHORTFALL = ("from_log", "no_quotes", "no_arrival_price", "no_end_mid")
 _NO_BENCHMARK = {
-    "arrival": ("no_quotes", "no_arrival_price"),
+    "arrival": ("from_log", "no_quotes", "no_arrival_price"),
     "vwap": ("zero_window", "no_trades", "no_volume"),
     "twap": ("zero_window", "no_quotes", "no_twap"),
     "open": ("no_quotes", "no_open_price"),

@@ -3,7 +3,9 @@
 import polars as pl
 from polars import col
 
+from gpu_kernels.arrays import SECOND
 from gpu_kernels.marks import CLOSING, OPENING, REOPENING
+from gpu_kernels.quotes import STALE_AFTER
 from tca.market.fx import Rates
 from tca.metrics.against_tape import MARKOUTS
 from tca.metrics.flags import with_flags
@@ -47,6 +49,7 @@ def measure_fills(fills: pl.DataFrame) -> pl.DataFrame:
     units = col("quantity") * col("_multiplier")
     measured = fills.with_columns(
         pl.when(~at_close).then(col(MARKOUTS)),
+        _stale_quote=col("quote_age") > STALE_AFTER / SECOND,
         _own_quote=~col("_has_quotes") & col("bid").is_not_null(),
         notional=units * col("price").abs(),
         price_improvement=units * col("price_improvement_per_share"),
@@ -61,6 +64,7 @@ def measure_fills(fills: pl.DataFrame) -> pl.DataFrame:
         no_quotes=~col("_has_quotes"),
         own_quote=col("_own_quote"),
         no_quote=col("mid").is_null(),
+        stale_quote=col("_stale_quote"),
         crossed_quote=~has_spread,
         no_markout=~at_close & pl.any_horizontal(col(MARKOUTS).is_null()),
         split_adjusted=col("_split_adjusted"),

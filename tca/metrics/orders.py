@@ -21,7 +21,7 @@ _TO_DATE = {
 def _with_totals(orders: pl.DataFrame, fills: pl.DataFrame, intervals: pl.DataFrame) -> pl.DataFrame:
     totals = fills.group_by("_order").agg(
         col("notional").sum(),
-        col("_foreign_fees", "_converted_fees", "_own_quote").any(),
+        col("_foreign_fees", "_converted_fees", "_own_quote", "_stale_quote").any(),
         _value=(col("quantity") * col("price")).sum(),
         fill_count=pl.len().cast(pl.Int64),
         filled_quantity=col("quantity").sum(),
@@ -118,6 +118,7 @@ def measure_orders(orders: pl.DataFrame, fills: pl.DataFrame, intervals: pl.Data
         fill_before_start=(filled > 0) & (col("_first_fill") < col("window_start")),
         no_trades=col("_lacks_trades"),
         no_quotes=col("_lacks_quotes"),
+        stale_quote=col("_stale_quote"),
         crossed_day=col("_crossed_day"),
         no_volume=has_length & (col("market_volume") == 0),
         over_market_volume=has_length & exceeds(filled, col("market_volume")),

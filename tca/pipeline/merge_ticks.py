@@ -113,7 +113,7 @@ def _check_one_feed(table: Table, both: pl.DataFrame, merged: pl.DataFrame, name
         raise InputError(
             name,
             f"other {table.name} of {symbol} are already loaded for the same time on {both['date'][0]}.",
-            "Two vendors' ticks cannot be added together. Leave this file out, or add --replace to use it instead.",
+            "Two vendors' ticks, or bars of two lengths, cannot be added. Leave one out, or use --replace.",
         )
 
 

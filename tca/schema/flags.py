@@ -28,6 +28,7 @@ FLAGS = {
     "nothing_scheduled": "The schedule asked for nothing, so there is no gap rate.",
     "unknown_benchmark": "The order names a benchmark that is not computed.",
     "crossed_quote": "The bid was above the ask, so there is no spread or price improvement.",
+    "stale_quote": "A fill's quote is over 15 minutes old: the quotes may have a hole.",
     "crossed_day": "The symbol's quotes were crossed for over 5% of regular hours.",
     "own_quote": "The quote is the one that came with the fill.",
     "auction": "An auction fill: no price improvement and, at the close, no markouts.",

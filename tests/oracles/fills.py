@@ -47,6 +47,7 @@ def fill_row(fill, tape, instrument):
         "own_quote": own_quote,
         "no_quotes": not quotes,
         "no_quote": not mid,
+        "stale_quote": two_sided and not own_quote and fill["counts_at"] - quote.time > 900 * SECOND,
         "crossed_quote": quote.crossed,
         "no_markout": fill["auction"] != "close" and None in later.values(),
     }

@@ -164,6 +164,7 @@ def _flags(row, order, window, fills, tape, instrument):
         "foreign_fees": any(_is_foreign(fill, instrument) for fill in fills),
         "no_price_improvement": fills and row["price_improvement"] is None,
         "unknown_benchmark": row["benchmark"] not in BENCHMARKS,
+        "stale_quote": any(fill["quote_age"] and fill["quote_age"] > 900 for fill in fills),
         "crossed_day": any(tape.is_crossed_day(day) for day in window.days),
         "over_market_volume": window.has_length and exceeds(row["filled_quantity"], row["market_volume"]),
     }

@@ -22,7 +22,7 @@ from tca.schema import BENCHMARK_PRICES, ORDER_TCA, Unit
 
 def _title(order: Order) -> str:
     quantity = order["filled_quantity"] if order["quantity"] is None else order["quantity"]
-    return f"{order['side'].capitalize()} {number(quantity, Unit.QUANTITY)} {order['symbol']}"
+    return f"{(order['side'] or '').capitalize()} {number(quantity, Unit.QUANTITY)} {order['symbol']}".strip()
 
 
 def _choose(commit: Commit) -> Order | None:
@@ -37,7 +37,8 @@ def _choose(commit: Commit) -> Order | None:
         if orders["synthetic"].any() and (order is None or order["synthetic"]):
             notices.synthetic()
         st.space("stretch")
-        labels = orders.select("order_id", pl.concat_str("order_id", "symbol", "side", separator=" · ").alias("label"))
+        label = pl.concat_str("order_id", "symbol", "side", separator=" · ", ignore_nulls=True)
+        labels = orders.select("order_id", label=label)
         pickers.pick("order", dict(labels.iter_rows()), order["order_id"] if order else None, day, width=280)
         pickers.pick_day(days, day)
     if day is None:

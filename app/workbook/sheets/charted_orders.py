@@ -35,7 +35,7 @@ def _write_order(book: Book, scope: Scope, order: pl.DataFrame) -> None:
     sheet.widths = dict.fromkeys(range(1, 2 * len(_FACTS[0]) + 1), _COLUMN_WIDTH)
     sheet.outline.page_setup.fitToHeight = 1
     sheet.title(
-        f"Order {terms['order_id']}: {terms['side']} {terms['symbol']}, {terms['date']}",
+        f"Order {terms['order_id']}: {terms['side'] or 'in'} {terms['symbol']}, {terms['date']}",
         f"Money is in {terms['currency']}, and a positive cost is bad. "
         f"Shortfall is {terms['shortfall_basis']}. {zone_note(order)}",
         synthetic=synthetic,
