@@ -83,7 +83,7 @@ def _record(cells: Iterable[tuple[str | None, str]], line: int) -> Record:
 
 
 def _xml_records(file: InputFile) -> Iterator[Record]:
-    from lxml import etree
+    from lxml import etree  # type: ignore[import-untyped,unused-ignore]
 
     has_dtd = InputError(file.name, "the XML declares a DTD or entities, which no Flex statement does.", _AGAIN)
     if "<!DOCTYPE" in file.head.decode(_encoding(file), "replace"):

@@ -9,26 +9,23 @@ import polars as pl
 from polars import col, lit, when
 
 from tca.ingest.formats.fix.messages import SOH
+from tca.ingest.formats.fix.tags import read_tags
 
 KIND = pl.Enum(["new", "request", "ack", "fill", "bust", "correct", "replace", "done", "done_for_day", "reject"])
 PASSWORD_TAGS = frozenset({"96", "553", "554", "925", "1402", "1404"})
 
-_MEANING = {"exec_type": 150, "trans_type": 20, "status": 39, "original_id": 41, "last_quantity": 32}
-_COMMON = {
-    **{"sender": 49, "target": 56, "transact_time": 60, "client_order_id": 11, "broker_order_id": 37, "exec_id": 17},
-    **{"symbol": 55, "side_code": 54, "order_quantity": 38, "account": 1, "currency": 15},
-}
-_OF_TRADES = {"last_price": 31, "venue": 30, "liquidity_code": 851, "commission": 12, "commission_type": 13}
-_OF_ORDERS = {
-    **{"limit_price": 44, "type_code": 40, "time_in_force_code": 59, "effective_time": 168, "expire_time": 126},
-    **{"strategy": 847, "participation": 849},
-}
-_RARE = {
-    **{"corrected_id": 19, "possible_duplicate": 43, "possible_resend": 97, "first_sending_time": 122},
-    **{"on_behalf_of": 115, "deliver_to": 128, "suffix": 65, "leg_type": 442, "multiplier": 231},
-    **{"commission_currency": 479, "rejected_id": 379, "reject_reason": 103, "fee_count": 136},
-    **{"link_id": 583, "secondary_order_id": 526},
-}
+_TAG_LIST = """
+    message_type 35, sender 49, target 56, on_behalf_of 115, deliver_to 128, sequence 34, checksum 10,
+    sending_time 52, first_sending_time 122, transact_time 60, possible_duplicate 43, possible_resend 97,
+    exec_type 150, trans_type 20, status 39, exec_id 17, corrected_id 19, reject_reason 103, rejected_id 379,
+    client_order_id 11, original_id 41, broker_order_id 37, link_id 583, secondary_order_id 526, account 1,
+    symbol 55, suffix 65, security_id 48, security_type 167, multiplier 231, currency 15, leg_type 442,
+    side_code 54, order_quantity 38, limit_price 44, type_code 40, time_in_force_code 59,
+    effective_time 168, expire_time 126, strategy 847, participation 849,
+    last_quantity 32, last_price 31, venue 30, liquidity_code 851,
+    commission 12, commission_type 13, commission_currency 479, other_fee 137
+"""
+_TAGS = {name: int(tag) for name, tag in map(str.split, _TAG_LIST.split(","))}
 _TEXT = col("text")
 IS_TRADE = col("kind").is_in(["fill", "bust", "correct"])
 IS_REPORT = ~col("kind").is_in(["new", "request"])
@@ -36,38 +33,26 @@ IS_RESEND = col("possible_duplicate").eq_missing("Y") | col("possible_resend").e
 
 
 def read_events(messages: pl.DataFrame, own_tags: Mapping[str, int]) -> pl.DataFrame:
-    """One row for each message that bears on an order, with its `kind`, `time` and tags as text."""
-    is_rare = _TEXT.str.contains(f"{SOH}(?:{'|'.join(map(str, _RARE.values()))})=")
-    is_unusual_trade = IS_TRADE & ((col("kind") != "fill") | col("last_quantity").is_null() | IS_RESEND)
-    fee_text = when(col("fee_count").is_not_null()).then(_TEXT)
+    """A row for each message about an order, with its `kind` (null if it changes nothing), `time` and tags as text."""
+    messages = messages.filter(_TEXT.str.contains(f"{SOH}35=[8DGj]{SOH}"))
+    tags = read_tags(messages["text"], {**_TAGS, **own_tags})
+    fee_text = when(col("other_fee").is_not_null()).then(_TEXT)
     return (
-        messages.lazy()
-        .with_columns(message_type=_tag(35))
-        .filter(col("message_type").is_in(["8", "D", "G", "j"]))
-        .with_columns(**_tags(_MEANING), has_checksum=_TEXT.str.contains(f"{SOH}10=", literal=True))
-        .with_columns(kind=_kind(), rare_text=when(is_rare).then(_TEXT))
-        # A report that is cut short may have been a fill.
-        .filter(col("kind").is_not_null() | (col("message_type").eq("8") & ~col("has_checksum")))
-        .with_columns(trade_text=when(IS_TRADE).then(_TEXT), order_text=when(~IS_TRADE).then(_TEXT))
+        messages.hstack(tags)
+        .lazy()
+        .with_columns(kind=_kind(), has_checksum=col("checksum").is_not_null())
         .with_columns(
-            **_tags(_COMMON),
-            **_tags(_OF_TRADES, col("trade_text")),
-            **_tags({**_OF_ORDERS, **own_tags}, col("order_text")),
-            **_tags(_RARE, col("rare_text")),
-        )
-        .with_columns(
-            sending_time=_tag(52, when(is_unusual_trade | col("transact_time").is_null()).then(_TEXT)),
-            sequence=_tag(34, when(col("exec_id").is_null()).then(col("trade_text"))),
-            security_id=_tag(48, when(col("symbol").is_null() | col("symbol").eq("[N/A]")).then(_TEXT)),
-            security_type=_tag(167, when(col("symbol").str.contains("/", literal=True)).then(_TEXT)),
-            other_fees=fee_text.str.extract_all(f"{SOH}137=[^{SOH}]+").list.eval(pl.element().str.slice(5)),
-            other_fee_currencies=fee_text.str.extract_all(f"{SOH}138=[^{SOH}]+").list.eval(pl.element().str.slice(5)),
+            **_parties(),
+            time=utc_time(_time_text()),
+            symbol=_symbol(),
+            sequence=when(col("exec_id").is_null()).then("sequence"),
+            other_fees=_repeated(137, fee_text),
+            other_fee_currencies=_repeated(138, fee_text),
             has_fee_basis=fee_text.str.contains(f"{SOH}891=[12]"),
         )
-        .drop("text", "rare_text", "trade_text", "order_text")
-        .with_columns(time=utc_time(_time_text()), symbol=_symbol(), **_parties())
-        .drop("transact_time", "first_sending_time", "sending_time", "suffix", "security_id")
-        .collect(engine="streaming")
+        .drop("text", "checksum", "sender", "target", "on_behalf_of", "deliver_to", "trans_type", "rejected_id")
+        .drop("transact_time", "first_sending_time", "sending_time", "suffix", "security_id", "other_fee")
+        .collect(engine="in-memory")
     )
 
 
@@ -93,13 +78,8 @@ def is_sized_in_quote_currency() -> pl.Expr:
     return (is_fx & col("symbol").str.ends_with("/" + col("currency"))).fill_null(False)
 
 
-def _tag(tag: int, text: pl.Expr = _TEXT) -> pl.Expr:
-    # Taking the whole match is nearly twice as fast as taking a group.
-    return text.str.extract(f"{SOH}{tag}=[^{SOH}]+", 0).str.strip_prefix(f"{SOH}{tag}=")
-
-
-def _tags(tags: Mapping[str, int], text: pl.Expr = _TEXT) -> dict[str, pl.Expr]:
-    return {name: _tag(tag, text) for name, tag in tags.items()}
+def _repeated(tag: int, text: pl.Expr) -> pl.Expr:
+    return text.str.extract_all(f"{SOH}{tag}=[^{SOH}]+").list.eval(pl.element().str.strip_prefix(f"{SOH}{tag}="))
 
 
 def _kind() -> pl.Expr:
@@ -111,6 +91,7 @@ def _kind() -> pl.Expr:
         (message_type == "D", "new"),
         (message_type == "G", "request"),
         (message_type == "j", "reject"),
+        (message_type != "8", None),
         (trans_type.eq("3") | exec_type.is_in(["I", "D"]), None),
         (trans_type.eq("1") | exec_type.eq("H") | (is_correction & is_empty), "bust"),
         (is_correction, "correct"),
@@ -140,7 +121,7 @@ def _time_text() -> pl.Expr:
 
 def _symbol() -> pl.Expr:
     with_suffix = col("symbol") + "." + col("suffix")
-    return pl.coalesce("security_id", with_suffix, when(col("symbol") != "[N/A]").then("symbol"))
+    return when(col("symbol") != "[N/A]").then(pl.coalesce(with_suffix, "symbol")).otherwise("security_id")
 
 
 def _parties() -> dict[str, pl.Expr]:

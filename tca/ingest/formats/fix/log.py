@@ -1,6 +1,7 @@
 """A FIX log as fills, corrections, orders and amendments."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 from polars import col, lit, when
@@ -10,6 +11,7 @@ from tca.ingest.formats.fix import orders, trades
 from tca.ingest.formats.fix.events import IS_TRADE, KIND, PASSWORD_TAGS, read_events
 from tca.ingest.formats.fix.identity import with_order_ids
 from tca.ingest.formats.fix.messages import is_fix_log, message_blocks
+from tca.ingest.formats.fix.tags import LARGEST_TAG
 from tca.ingest.formats.format import DUPLICATE, NOT_A_TRADE, Format, InputFile, Part
 from tca.ingest.formats.whole import parts_of
 from tca.ingest.options import ReadOptions
@@ -19,11 +21,8 @@ _MAPPABLE = ("parent_order_id", "algo", "trader", "benchmark", "capacity")
 
 def read_fix(file: InputFile, options: ReadOptions) -> list[Part]:
     own_tags = _own_tags(options)
-    messages, blocks = 0, []
-    for block in message_blocks(file):
-        messages += len(block)
-        blocks.append(read_events(block, own_tags))
-    events = _without_packages(_with_gaps_filled(with_order_ids(_marking_cuts(pl.concat(blocks)))))
+    messages, events = _read_blocks(file, own_tags)
+    events = _without_packages(_with_gaps_filled(with_order_ids(_marking_cuts(events))))
     reports = events.filter(IS_TRADE)
     once = trades.without_resends(reports)
     lives = orders.in_lives(events)
@@ -35,14 +34,22 @@ def read_fix(file: InputFile, options: ReadOptions) -> list[Part]:
     )
 
 
+def _read_blocks(file: InputFile, own_tags: dict[str, int]) -> tuple[int, pl.DataFrame]:
+    """How many messages there are, and their events. One block is read while those before it are parsed."""
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        blocks = [(len(block), pool.submit(read_events, block, own_tags)) for block in message_blocks(file)]
+    return sum(count for count, _ in blocks), pl.concat(events.result() for _, events in blocks)
+
+
 def _own_tags(options: ReadOptions) -> dict[str, int]:
     """Tags that `--map 9001=algo` names. FIX has no standard tag for a parent order, and brokers use their own."""
-    tags = {ours: tag for tag, ours in options.columns.items() if tag.isascii() and tag.isdigit()}
-    for ours, tag in tags.items():
+    # Other mappings are meant for other files of the load.
+    tags = {ours: tag for tag, ours in options.columns.items() if tag.isdecimal() and ours in _MAPPABLE}
+    for tag in tags.values():
         if str(int(tag)) in PASSWORD_TAGS:
             raise InputError("--map", f"tag {tag} holds a user name or password, and is never read.", "Leave it out.")
-        if ours not in _MAPPABLE:
-            raise InputError("--map", f"a FIX tag cannot be read as {ours}.", f"Give one of {', '.join(_MAPPABLE)}.")
+        if not 0 < int(tag) <= LARGEST_TAG:
+            raise InputError("--map", f"{tag} is not a FIX tag.", f"Give a number from 1 to {LARGEST_TAG:,}.")
     return {f"own_{ours}": int(tag) for ours, tag in tags.items()}
 
 
@@ -64,9 +71,9 @@ def _with_gaps_filled(events: pl.DataFrame) -> pl.DataFrame:
 def _without_packages(events: pl.DataFrame) -> pl.DataFrame:
     """Where a package's legs are reported, they are the trades, and each is an order in its own symbol."""
     is_leg = col("leg_type").eq_missing("2") & IS_TRADE
-    legs = events.filter(is_leg)
-    if legs.is_empty():
+    if not events.select(is_leg.any()).item():
         return events
+    legs = events.filter(is_leg)
     name = pl.concat_str("server", "client", "client_order_id", separator=" ")
     has_legs = col("order_id").is_in(legs["order_id"].implode()) | name.is_in(legs.select(name).to_series().implode())
     is_outright = IS_TRADE & col("leg_type").ne_missing("3")
@@ -79,8 +86,8 @@ def _notes(reports: pl.DataFrame) -> list[str]:
     notes = []
     if unknown := reports.select(trades.has_unknown_fees().sum()).item():
         notes.append(f"Fees are left empty on {unknown:,} fills, whose fees have mixed currencies or an unusual basis.")
-    parties = reports.select("server", "client").unique().drop_nulls()
-    if middle := sorted(set(parties["server"]) & set(parties["client"])):
+    servers, clients = (set(reports[name].unique().drop_nulls()) for name in ("server", "client"))
+    if middle := sorted(servers & clients):
         notes.append(
             f"{middle[0]} both receives and sends fills. If it passes the same fills on, they are counted twice: "
             "load the log of one side only."

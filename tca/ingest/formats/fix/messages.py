@@ -11,10 +11,12 @@ from tca.ingest.formats.format import InputFile
 
 SOH = "\x01"
 MOST_SEPARATORS = 8
-_BLOCK_SIZE = 32 << 20
+# A capture of the wire is all one line.
+LONGEST_LINE = 256 << 20
+_BLOCK_SIZE = 16 << 20
 _BEGIN = r"8=FIXT?\.[0-9]\.[0-9]"
-# No separator of a message's second field has a digit at its end, or an equals sign.
-_SEPARATOR = rf"{_BEGIN}(?:\.?SP[0-9])?([^=\r\n]{{0,7}}?[^=0-9\r\n])(?:9|35)=[0-9A-Za-z]"
+# Only an escaped SOH, such as \x01, ends in a digit.
+_SEPARATOR = rf"{_BEGIN}(?:\.?SP[0-9])?(\\[xu]?0+1|[^=\r\n]{{0,7}}?[^=0-9\r\n])(?:9|35)=[0-9A-Za-z]"
 _TEXT = pl.col("text")
 
 
@@ -25,13 +27,26 @@ def is_fix_log(file: InputFile) -> bool:
 def message_blocks(file: InputFile) -> Iterator[pl.DataFrame]:
     """Frames of `source_line` and `text`, one row a message, with SOH between the fields."""
     next_line = 1
-    # Data fields may hold any bytes, and none that is read does.
-    with file.path.open(encoding=_encoding(file), errors="replace", newline="\n") as log:
-        while block := log.read(_BLOCK_SIZE) + log.readline():
-            lines = pl.read_lines(block.encode(), name="text", row_index_name="source_line", row_index_offset=next_line)
-            next_line += len(lines)
-            lines = lines.filter(_TEXT.str.contains("8=FIX", literal=True))
-            yield _one_to_a_row(_with_soh(lines, file.name)).cast({"source_line": pl.Int64})
+    for block in _utf8_blocks(file):
+        if len(block) > _BLOCK_SIZE + LONGEST_LINE:
+            problem = f"a line is longer than {LONGEST_LINE:,} bytes, which is the limit."
+            raise InputError(file.name, problem, "Export the log again, with one message on each line.")
+        lines = pl.read_lines(block, name="text", row_index_name="source_line", row_index_offset=next_line)
+        next_line += len(lines)
+        lines = lines.filter(_TEXT.str.contains("8=FIX", literal=True))
+        yield _one_to_a_row(_with_soh(lines, file.name)).cast({"source_line": pl.Int64})
+
+
+def _utf8_blocks(file: InputFile) -> Iterator[bytes]:
+    """Whole lines. Data fields may hold any bytes, and are not read, so those that are not text are replaced."""
+    if _encoding(file) == "utf_16":
+        with file.path.open(encoding="utf_16", errors="replace", newline="\n") as text:
+            while lines := text.read(_BLOCK_SIZE) + text.readline(LONGEST_LINE + 1):
+                yield lines.encode()
+        return
+    with file.path.open("rb") as log:
+        while block := log.read(_BLOCK_SIZE) + log.readline(LONGEST_LINE + 1):
+            yield block if block.isascii() else block.decode(errors="replace").encode()
 
 
 def _encoding(file: InputFile) -> str:

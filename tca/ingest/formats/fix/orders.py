@@ -38,13 +38,18 @@ def in_lives(events: pl.DataFrame) -> pl.DataFrame:
     starts_again = (col("time").diff() > _PAUSE) & (is_sent_again | (_KIND.eq("ack") & ends.shift()))
     starts = (col("key").ne_missing(col("key").shift()) | starts_again).fill_null(False)
     lives = (
-        events.select(pl.int_range(pl.len()).alias("row"), "time", "kind", "status", key=col("order_id").hash())
+        events.select("time", "kind", "status", key=col("order_id").hash())
+        .with_row_index("row")
         .filter(events.select(usable & ~is_about_a_copy).to_series())
+        # Most messages are partial fills, which matter here only as proof that an order was not rejected.
+        .filter((_KIND != "fill") | ends | col("key").is_in(col("key").filter(_KIND == "reject").implode()))
         .sort("key", "time", "kind", "row")
         .with_columns(life=starts.cum_sum())
         .filter((_KIND.eq("fill").any() | ~_KIND.eq("reject").any()).over("life") & (_KIND != "fill"))
     )
-    return events[lives["row"]].with_columns(lives["life"])
+    # Gathering from the whole log would first copy it into one piece.
+    others = events.with_row_index("row").filter(_KIND != "fill")
+    return others[others["row"].search_sorted(lives["row"])].with_columns(lives["life"])
 
 
 def orders(lives: pl.DataFrame, own_columns: Collection[str]) -> pl.DataFrame:

@@ -1,14 +1,19 @@
 import datetime
 import gzip
+import random
 import re
 from collections import Counter
+from pathlib import Path
 
 import polars as pl
 import pytest
 
+import sample_data
+import tca
 from tca.errors import InputError
 from tca.ingest import ReadOptions, open_sources
 from tca.ingest.formats.fix.log import FIX
+from tca.ingest.formats.fix.tags import read_tags
 from tca.ingest.formats.format import InputFile
 from tca.ingest.options import Zones
 
@@ -349,3 +354,31 @@ def test_real_logs_against_a_plain_reading(shared, name, fills, orders):
 def test_real_fills_find_their_orders(shared, name, with_order):
     log = Log(shared / "data/fix" / name)
     assert len(log.tables["fills"].join(log.tables["orders"], on="order_id")) == with_order
+
+
+def test_the_compiled_scan_agrees_with_splitting():
+    rng, tags = random.Random(0), {"a": 1, "b": 37, "c": 851, "absent": 2}
+    messages, expected = [], []
+    for _ in range(500):
+        fields = [
+            (
+                rng.choice(["1", "37", "851", "137", "9" * 30, "x", ""]),
+                "".join(rng.choices("a=7é", k=rng.randrange(20))),
+            )
+            for _ in range(rng.randrange(8))
+        ]
+        messages.append("\x011=prefix 88=FIX.4.4" + "".join(f"\x01{tag}={value}" for tag, value in fields))
+        expected.append(tuple(next((v for t, v in fields if t == str(tag) and v), None) for tag in tags.values()))
+    assert read_tags(pl.Series(messages), tags).rows() == expected
+    assert read_tags(pl.Series(messages)[7:], tags).rows() == expected[7:]
+
+
+def test_a_log_of_heartbeats_has_no_fills(read):
+    log = read(message("0", "BRK", "DESK", "14:36:00", {}))
+    assert (len(log.tables["fills"]), log.left_out) == (0, {"not_a_trade": 1})
+
+
+def test_the_example_loads_with_its_bust_and_correction_applied(tmp_path):
+    tca.load(Path(sample_data.__file__).parent / "examples/fix.log", store=tmp_path / "store", device="cpu")
+    fills = tca.sql("SELECT order_id, quantity, price FROM fills ORDER BY time", store=tmp_path / "store")
+    assert fills.rows() == [("BRKA:7001", 300, 50.02), ("BRKA:7001", 500, 50.11)]
