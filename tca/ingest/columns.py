@@ -13,6 +13,7 @@ from tca.ingest.spellings import date_column_of, name_key, readable_columns, spe
 from tca.schema import FILL_TCA, FILLS, INPUT_TABLES, ORDER_TCA, ORDERS, Table
 
 END_TIMES = ("end_time", "done_time")
+HEADER_INTRO = "The columns are:"
 _RESERVED = {column.name for table in (ORDER_TCA, FILL_TCA, ORDERS, FILLS) for column in table}
 _NAMES_SHOWN = 30
 _MAPPED, _EXACT, _SPELLED = range(3)
@@ -98,7 +99,7 @@ def missing_error(reader: Reader, table: Table, missing: list[str]) -> InputErro
 def describe_header(reader: Reader) -> str:
     names = [repr(name[:40])[1:-1] for name in reader.header if name]
     more = ", …" if len(names) > _NAMES_SHOWN else ""
-    return f"The columns are: {', '.join(names[:_NAMES_SHOWN]) or 'none'}{more}."
+    return f"{HEADER_INTRO} {', '.join(names[:_NAMES_SHOWN]) or 'none'}{more}."
 
 
 def name_extras(header: list[str], positions: list[int]) -> dict[str, int]:

@@ -105,7 +105,7 @@ def _positions(keys: list[str], names: dict[str, str], header: list[str], option
 
 
 def _rewritten(cells: dict[str, pl.Series], routes: pl.Series | None) -> dict[str, pl.Series]:
-    new = {name: _clock(cells[name]) for name in ("time", "arrival_time") if name in cells}
+    new: dict[str, pl.Series] = {name: _clock(cells[name]) for name in ("time", "arrival_time") if name in cells}
     if "liquidity" in cells:
         new["liquidity"] = cells["liquidity"].replace(_LIQUIDITY)
     owners = [owner for owner in (cells.get("order_id"), routes) if owner is not None]

@@ -8,6 +8,7 @@ import polars as pl
 
 from tca.errors import InputError
 from tca.ingest.archives import DiskFile
+from tca.ingest.columns import HEADER_INTRO
 from tca.ingest.options import Zones
 from tca.ingest.readers.reader import BATCH_ROWS
 from tca.ingest.validation import TICK_TABLES
@@ -65,7 +66,8 @@ class RejectedFile(Source):
 
     def __init__(self, table: Table, name: str, file: DiskFile, error: InputError) -> None:
         super().__init__(table, name, file)
-        self._reason = f"{error.problem} {error.remedy}"
+        # The reason is stored, and the first line of a stray file may hold anything, even a password.
+        self._reason = f"{error.problem.partition(HEADER_INTRO)[0].strip()} {error.remedy}"
 
     def _validated(self, zones: Zones) -> Iterator[pl.DataFrame]:
         self.rejected.append((None, self._reason))

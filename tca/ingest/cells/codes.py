@@ -12,8 +12,8 @@ from tca.ingest.checks import Checks
 _SIDES = {
     "buy": "b by buy buys bot bought purchase long buylong bc btc bto cover covr buycover buytocover "
     "covershort buytoopen buytoclose buyminus 1 3",
-    "sell": "s sl sell sells sld sold sale selllong ss sse ssx sshort shrt short sellshort shortsell shortsale soldshort "
-    "shortexempt sellshortexempt stc sto selltoopen selltoclose sellplus -1 2 4 5 6",
+    "sell": "s sl sell sells sld sold sale selllong ss sse ssx sshort shrt short sellshort shortsell shortsale "
+    "soldshort shortexempt sellshortexempt stc sto selltoopen selltoclose sellplus -1 2 4 5 6",
 }
 # The numbers are FIX tag 851's.
 _LIQUIDITY = {

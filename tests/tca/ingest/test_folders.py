@@ -65,6 +65,7 @@ def test_a_file_that_fits_nothing(ingest, tmp_path):
     ((line, reason),) = source.rejected
     assert (line, len(rows)) == (None, 0)
     assert "fit no table" in reason
+    assert "milk" not in reason
     assert "fit no table" in ingest.refusal(tmp_path / "b.txt", None, keep_going=True).problem
 
 
