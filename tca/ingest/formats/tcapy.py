@@ -49,7 +49,7 @@ def read_trades(file: InputFile, _: ReadOptions) -> list[Part]:
             "source_line", order_id="ancestor_pointer_id", time="date", done_time="date"
         )
     left_out = Counter({NOT_A_TRADE: len(events) - len(trades)})
-    notes = _conversions(trades, "fills", "their own price")
+    notes = _conversions(trades, "Fills", "their own price")
     return parts_of({"fills": fills}, derived, left_out, notes=notes, markets={"": "FX"}, zone="UTC")
 
 
@@ -67,7 +67,7 @@ def read_orders(file: InputFile, _: ReadOptions) -> list[Part]:
         **_sized("notional", "arrival_price"),
         **_renamed(rows, _SHARED_NAMES | _ORDER_NAMES | _EXTRAS),
     )
-    notes = _conversions(rows, "orders", "their arrival price")
+    notes = _conversions(rows, "Orders", "their arrival price")
     return parts_of({"orders": orders}, {}, Counter(), notes=notes, markets={"": "FX"}, zone="UTC")
 
 
@@ -105,7 +105,7 @@ def _sized(notional: str, price: str) -> dict[str, pl.Expr]:
 
 def _conversions(rows: pl.DataFrame, table: str, price: str) -> list[str]:
     count = rows.select(_IN_QUOTE_CURRENCY.sum()).item()
-    return [f"{count:,} {table} sized in the quote currency were converted to the base at {price}."] if count else []
+    return [f"{table} sized in the quote currency, converted to the base at {price}: {count:,}."] if count else []
 
 
 TCAPY_TRADES = Format("tcapy trades", lambda file: _has_columns(file, _IN_TRADES), read_trades)

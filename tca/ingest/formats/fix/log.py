@@ -85,7 +85,7 @@ def _without_packages(events: pl.DataFrame) -> pl.DataFrame:
 def _notes(reports: pl.DataFrame) -> list[str]:
     notes = []
     if unknown := reports.select(trades.has_unknown_fees().sum()).item():
-        notes.append(f"Fees are left empty on {unknown:,} fills, whose fees have mixed currencies or an unusual basis.")
+        notes.append(f"Fills whose fees are left empty, for mixed currencies or an unusual basis: {unknown:,}.")
     servers, clients = (set(reports[name].unique().drop_nulls()) for name in ("server", "client"))
     if middle := sorted(servers & clients):
         notes.append(
