@@ -14,8 +14,8 @@ class InputError(FillscopeError):
         self.source, self.problem, self.remedy, self.line, self.column = source, problem, remedy, line, column
         place = [source]
         if line is not None:
-            # Parquet files and frames have rows, not lines.
-            has_rows = source.lower().endswith((".parquet", ".pq", " frame"))
+            # Parquet files, frames and sheets have rows, not lines.
+            has_rows = source.lower().endswith((".parquet", ".pq", " frame", "]"))
             place.append(f"{'row' if has_rows else 'line'} {line}")
         if column is not None:
             place.append(f'column "{column}"')

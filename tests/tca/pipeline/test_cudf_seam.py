@@ -20,7 +20,7 @@ def test_columns_decoded_on_the_gpu_reach_the_kernels(tmp_path, monkeypatch):
         return [device.put(a) for a in columns.decode_with_polars(columns.pl.scan_parquet(path), start, rows, names)]
 
     tca.load(store=tmp_path / "cpu", device="cpu", **small_desk())
-    monkeypatch.setattr(columns, "uses_cudf", lambda device: True)
+    monkeypatch.setattr(columns, "uses_cudf", lambda device: device.name == "cuda")
     monkeypatch.setattr(columns, "decode_with_cudf", decode)
     tca.load(store=tmp_path / "cuda", device="cuda", **small_desk())
     assert decoded
