@@ -57,8 +57,13 @@ def is_flex_xml(file: InputFile) -> bool:
 
 
 def is_flex_csv(file: InputFile) -> bool:
-    lines = file.head.decode(_encoding(file), "replace").splitlines()
-    return any(_is_trade_header(re.split(r"[,|\t]", line)) for line in lines if "Symbol" in line)
+    return _csv_separator(file) is not None
+
+
+def _csv_separator(file: InputFile) -> str | None:
+    """What lies between the names in the header of the trades, if there is one."""
+    lines = [line for line in file.head.decode(_encoding(file), "replace").splitlines() if "symbol" in line.lower()]
+    return next((mark for line in lines for mark in ",|\t;" if _is_trade_header(line.split(mark))), None)
 
 
 def xml_records(file: InputFile) -> pl.DataFrame:
@@ -79,6 +84,10 @@ def _frame(records: Iterable[Record]) -> pl.DataFrame:
 
 def _record(cells: Iterable[tuple[str | None, str]], line: int) -> Record:
     filled = {field: text for field, cell in cells if field and (text := cell.strip()) not in ("", "--", "N/A")}
+    # A script that saved the statement again may have taken its ids for floats.
+    filled |= {
+        field: text.removesuffix(".0") for field, text in filled.items() if field.endswith(("trade_id", "order_id"))
+    }
     return {**filled, "source_line": line}
 
 
@@ -118,17 +127,17 @@ def _is_trade_header(cells: list[str]) -> bool:
 
 def _is_header(cells: list[str]) -> bool:
     """Each section of a statement starts with its own."""
-    return not _OWN_NAMES.isdisjoint(cell.lower() for cell in cells) or {"Symbol", "Quantity"} <= set(cells)
+    keys = set(map(name_key, cells))
+    return not _OWN_NAMES.isdisjoint(keys) or {"symbol", "quantity"} <= keys
 
 
 def _csv_records(file: InputFile) -> Iterator[Record]:
-    head = file.head.decode(_encoding(file), "replace")
     fields: Mapping[int, str | None] = {}
     with file.path.open(encoding=_encoding(file), errors="replace", newline="") as source:
-        rows = csv.reader(source, delimiter=max(",|\t", key=head.count))
+        rows = csv.reader(source, delimiter=_csv_separator(file) or ",", skipinitialspace=True)
         try:
             for cells in rows:
-                if not any(cells) or cells[0] in _FRAMING:
+                if not "".join(cells).strip() or cells[0] in _FRAMING:
                     continue
                 if cells[0] == "HEADER" or _is_header(cells):
                     names = cells if _is_trade_header(cells) else []

@@ -7,9 +7,12 @@ import polars as pl
 from polars import col, lit, when
 
 from tca.errors import InputError
+from tca.ingest.checks import Checks
 from tca.ingest.formats.format import NOT_A_TRADE, Format, InputFile, Part
 from tca.ingest.formats.whole import parts_of
 from tca.ingest.options import ReadOptions
+from tca.ingest.readers.delimited import DelimitedReader
+from tca.ingest.readers.reader import join_chunks
 
 _IN_BOTH = {"date", "id", "ticker", "side", "notional_currency"}
 _IN_TRADES = _IN_BOTH | {"executed_notional", "executed_price", "event_type"}
@@ -23,9 +26,14 @@ _EXTRAS = {name: name for name in ("portfolio_id", "portfolio_manager_id", "brok
 _IN_QUOTE_CURRENCY = col("notional_currency") == col("ticker").str.tail(3)
 
 
+def _open(file: InputFile) -> DelimitedReader:
+    return DelimitedReader(file.path, file.name, lambda cell: cell.strip().lower() in _IN_TRADES | _IN_ORDERS)
+
+
 def _has_columns(file: InputFile, names: Collection[str]) -> bool:
-    header = file.head.partition(b"\n")[0].decode("utf_8_sig", "replace")
-    return set(names) <= {name.strip('"\r ').lower() for name in header.split(",")}
+    if b"notional_currency" not in file.head.replace(b"\0", b"").lower() or file.head.startswith(b"PAR1"):
+        return False
+    return set(names) <= {name.strip().lower() for name in _open(file).header}
 
 
 def read_trades(file: InputFile, _: ReadOptions) -> list[Part]:
@@ -72,14 +80,16 @@ def read_orders(file: InputFile, _: ReadOptions) -> list[Part]:
 
 
 def _read(file: InputFile) -> pl.DataFrame:
-    try:
-        rows = pl.read_csv(file.path, infer_schema=False, encoding="utf8-lossy", glob=False)
-        rows = rows.rename(lambda name: name.strip().lower()).with_row_index("source_line", 2)
-        rows.select(_IN_TRADES if _has_columns(file, _IN_TRADES) else _IN_ORDERS)
-    except pl.exceptions.PolarsError as error:
-        problem = f"the CSV is damaged ({str(error).splitlines()[0]})."
-        raise InputError(file.name, problem, "Export it again.") from None
-    return rows.filter(~pl.all_horizontal(pl.exclude("source_line").is_null())).cast({"source_line": pl.Int64})
+    reader = _open(file)
+    whole = join_chunks(list(reader.chunks(dict.fromkeys(range(len(reader.header)), pl.String()))))
+    if whole.faults:
+        row, fault = Checks(*whole.faults).first()
+        raise InputError(file.name, fault.problem_in(row), fault.remedy, line=whole.lines[row])
+    names = {name.strip().lower(): str(position) for position, name in enumerate(reader.header)}
+    rows = whole.cells.select(**names).select(pl.all().str.strip_chars().replace("", None))
+    return rows.with_columns(source_line=whole.line_numbers()).filter(
+        pl.any_horizontal(pl.exclude("source_line").is_not_null())
+    )
 
 
 def _renamed(rows: pl.DataFrame, names: dict[str, str]) -> dict[str, pl.Expr]:
