@@ -48,15 +48,15 @@ class Located:
 
     def gather(self, dtypes: Mapping[str, type], device: Device) -> list[Array]:
         """The days' offsets, then each column with their rows one after another."""
-        loaded, decoded = np.flatnonzero(self.rows), {}
+        loaded, decoded = np.flatnonzero(self.rows), dict[int, tuple[int, list[Array]]]()
         for days, start, stop in self._reads(loaded):
             file = self.files[self.file[days[0]]]
             read = read_columns(self.snapshot, file, start, stop - start, list(dtypes), device)
             decoded |= dict.fromkeys(days.tolist(), (start, read))
-        pieces = [(*decoded[days[0]], start, stop) for days, start, stop in self._runs(loaded, 0)]
+        pieces = [(decoded[days[0]], start, stop) for days, start, stop in self._runs(loaded, 0)]
         columns = []
         for place, dtype in enumerate(dtypes.values()):
-            parts = [read[place][start - first : stop - first] for first, read, start, stop in pieces]
+            parts = [read[place][start - first : stop - first] for (first, read), start, stop in pieces]
             columns.append(parts[0] if len(parts) == 1 else device.xp.concatenate([device.empty(0, dtype), *parts]))
         return [device.put(offsets_of(self.rows)), *columns]
 

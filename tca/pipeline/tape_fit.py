@@ -50,7 +50,7 @@ class Prices:
     def is_near(self, time: Array, price: Array, tolerance: float) -> Array:
         """Measured from the mid, since the wide quotes of the night would hold any price."""
         bid, ask = self._quote_before(time)
-        return np.abs(price - (bid + ask) / 2) <= tolerance
+        return np.asarray(np.abs(price - (bid + ask) / 2) <= tolerance)
 
     def is_inside(self, time: Array, price: Array) -> Array:
         bid, ask = self._quote_before(time)

@@ -17,7 +17,7 @@ def traded(store):
     return tca.sql("SELECT date::TEXT, fill_id, quantity, price FROM fill_tca ORDER BY ALL", store).rows()
 
 
-@pytest.mark.parametrize("order", permutations(range(3)))
+@pytest.mark.parametrize("order", list(permutations(range(3))))
 def test_a_chain_of_corrections_days_later_applies_in_any_order_of_loading(tmp_path, order):
     loads = [
         {"fills": fills({"fill_id": "1"}, {"fill_id": "2"})},
