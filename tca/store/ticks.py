@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from polars import col
 
 from tca.schema import Table
@@ -20,16 +21,20 @@ from tca.store.snapshot import Snapshot
 _INDEX = pl.Schema({"symbol": pl.String(), "rows": pl.Int64(), "venues": pl.Int64()})
 
 
+def _steps(column: pl.Series, compare: np.ufunc) -> NDArray[np.int64]:
+    """The rows at which `compare(row, row before)` holds. It goes chunk by chunk, which spares a copy of the column."""
+    found, at, before = [], 0, None
+    for chunk in (chunk.to_numpy() for chunk in column.to_physical().get_chunks() if len(chunk)):
+        found.append(np.array([at] if before is not None and compare(chunk[0], before) else [], np.int64))
+        found.append(np.flatnonzero(compare(chunk[1:], chunk[:-1])) + at + 1)
+        at, before = at + len(chunk), chunk[-1]
+    return np.concatenate(found)
+
+
 def _symbol_runs(ticks: pl.DataFrame) -> pl.DataFrame:
-    runs = ticks["symbol"].to_physical().rle().struct.field("len").cast(pl.Int64)
-    starts = runs.cum_sum() - runs
-    return pl.DataFrame({"symbol": ticks["symbol"].gather(starts).cast(pl.String), "start": starts, "rows": runs})
-
-
-def _is_in_time_order(ticks: pl.DataFrame, runs: pl.DataFrame) -> bool:
-    times = ticks["time"].to_physical()
-    steps_back = (times[1:] < times[:-1]).arg_true().cast(pl.Int64) + 1
-    return steps_back.is_in(runs["start"].implode()).all()
+    starts = np.append(0, _steps(ticks["symbol"], np.not_equal))
+    symbols = ticks["symbol"].gather(starts).cast(pl.String)
+    return pl.DataFrame({"symbol": symbols, "start": starts, "rows": np.diff(starts, append=ticks.height)})
 
 
 def _in_order(ticks: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -38,7 +43,7 @@ def _in_order(ticks: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     Vendors' files are by symbol or by time already, and neither needs a sort by comparison.
     """
     codes = ticks["symbol"].to_physical()
-    if (codes[1:] != codes[:-1]).sum() < codes.n_unique():
+    if len(_steps(codes, np.not_equal)) < codes.n_unique():
         runs = _symbol_runs(ticks)
         if not runs["symbol"].is_sorted():
             ticks = pl.concat(ticks.slice(start, rows) for _, start, rows in runs.sort("symbol").iter_rows())
@@ -48,7 +53,7 @@ def _in_order(ticks: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         ranks[symbols.to_physical().to_numpy()] = np.arange(len(symbols))
         ticks = ticks[pl.Series(np.argsort(ranks[codes.to_numpy()], kind="stable"), dtype=pl.UInt32)]
     runs = _symbol_runs(ticks)
-    if not _is_in_time_order(ticks, runs):
+    if not np.isin(_steps(ticks["time"], np.less), runs["start"]).all():
         ticks = ticks.sort(col("symbol").to_physical().rle_id(), "time", maintain_order=True)
     return ticks, runs
 

@@ -34,8 +34,7 @@ def message_blocks(file: InputFile) -> Iterator[pl.DataFrame]:
         lines = pl.read_lines(block, name="text", row_index_name="source_line", row_index_offset=next_line)
         next_line += len(lines)
         lines = lines.filter(_TEXT.str.contains("8=FIX", literal=True))
-        is_plain = block.count(b"8=FIX") == len(lines) and lines["text"].str.contains(_BEGIN + SOH).all()
-        yield (lines if is_plain else _one_to_a_row(_with_soh(lines, file.name))).cast({"source_line": pl.Int64})
+        yield _one_to_a_row(_with_soh(lines, file.name)).cast({"source_line": pl.Int64})
 
 
 def _utf8_blocks(file: InputFile) -> Iterator[bytes]:
