@@ -5,6 +5,7 @@ import datetime
 import polars as pl
 from polars import col
 
+from tca.errors import InputError
 from tca.pipeline.merging import apply_matches, without_repeats
 from tca.pipeline.tally import Tally
 from tca.schema import FILL_GROUPS, FILLS
@@ -13,6 +14,7 @@ from tca.store import Draft
 GROUP_KEY = ("symbol", "order_id", "side", "account")
 _TRADE = ("time", "quantity", "price")
 _PARTIES = ("order_id", "broker", "account", "venue")
+_STATUS_COLUMNS = ("status", "fill_status", "trade_status", "exec_status")
 _REPETITIVE = ("symbol", "side", "venue", "liquidity", "account", "source_file", "source_sha256")
 
 
@@ -51,8 +53,22 @@ def _matches_by_content(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
     return pairs.filter(col("fill_id").is_null() | col("fill_id_right").is_null()).select("old", "new")
 
 
+def _refuse_undone(rows: pl.DataFrame) -> None:
+    """A row marked as cancelled may be a busted fill, or a real one whose order was cancelled afterwards."""
+    for name in (name for name in _STATUS_COLUMNS if name in rows):
+        for row in rows.filter(col(name).str.contains("(?i)^(cancel|bust|reject|void)")).head(1).iter_rows(named=True):
+            raise InputError(
+                row["source_file"],
+                f'"{row[name]}" could mean that this fill does not stand, or only that its order has ended.',
+                "Remove the rows that did not trade, or if the column is the order's, name it order_status.",
+                line=row["source_line"],
+                column=name,
+            )
+
+
 def merge_fills(old: pl.DataFrame, rows: pl.DataFrame) -> tuple[pl.DataFrame, Tally]:
     """One date's stored fills and one file's, together."""
+    _refuse_undone(rows)
     key = ("fill_id", "symbol", "side", *_PARTIES)
     remedy = "Keep the row that is right, or give the two fills different ids."
     merged = new = without_repeats(rows, key, _TRADE, remedy)

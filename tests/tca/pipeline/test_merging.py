@@ -171,3 +171,11 @@ def test_an_id_that_comes_back_after_a_week_is_another_order_unless_it_stood(tim
 def test_one_symbol_in_two_currencies_is_refused(store):
     with pytest.raises(tca.InputError, match="both CAD and USD"):
         tca.load(store=store, fills=fills({"currency": "USD"}, {"currency": "CAD"}))
+
+
+def test_a_row_marked_as_cancelled_is_not_taken_for_a_fill(store):
+    rows = fills({"Status": "Filled"}, {"Status": "Cancelled"})
+    with pytest.raises(tca.InputError, match='row 2, column "status": "Cancelled" could mean'):
+        tca.load(store=store, fills=rows)
+    tca.load(store=store, fills=rows.rename({"Status": "Order status"}))
+    assert filled(store) == (2, 200)
