@@ -1,6 +1,7 @@
 """The `tca` command. Each command imports what it needs when it runs, so that start-up stays short."""
 
 import gc
+import io
 import sys
 
 import typer
@@ -32,6 +33,8 @@ for command in (demo, load, unload, analyze, dashboard, report, sql, status, doc
 
 def main() -> None:
     gc.set_threshold(50_000)  # Imports make many objects and no garbage.
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name from a file must not fail a load that has committed.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         cli(prog_name="tca")
     except FillscopeError as error:

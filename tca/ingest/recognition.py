@@ -33,6 +33,13 @@ _SAYS_NOTHING_ALONE = ("instruments", "amendments")
 
 def choose_table(reader: Reader, named: str | None, options: ReadOptions) -> Table:
     table = INPUT_TABLES[named] if named else _recognise(reader, options)
+    if (
+        named == "trades"
+        and {"order_id", "fill_id", "side"} <= find_claims(reader.header, INPUT_TABLES["fills"], options).keys()
+    ):
+        problem = "these look like your own executions, and --trades is for the whole market's prints."
+        remedy = "Load the file with --fills, or if it is the market's, remove its order id column."
+        raise InputError(reader.name, problem, remedy, line=reader.header_line)
     return DAILY_BARS if table is BARS and _has_dates_alone(reader, options) else table
 
 

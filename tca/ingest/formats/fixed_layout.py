@@ -36,6 +36,7 @@ def read_rows(file: InputFile, separator: str, fields: Fields) -> Iterator[pl.Da
     line = 1
     for block in text_blocks(file.path, file.name, BLOCK_BYTES):
         block = block.removeprefix(codecs.BOM_UTF8)
+        block = block if b"\n" in block else block.replace(b"\r", b"\n")
         characters = np.frombuffer(block, np.uint8)
         count = int(np.count_nonzero(characters == ord("\n"))) + (not block.endswith(b"\n"))
         is_full = np.count_nonzero(characters == ord(separator)) == count * (len(fields) - 1)

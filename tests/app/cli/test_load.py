@@ -20,6 +20,7 @@ BAD_FILLS = {
 def files(run):
     Path("orders.csv").write_text(ORDERS)
     Path("fills.csv").write_text(FILLS)
+    Path("blotter.csv").write_text(FILLS.replace("order_id,", "fill_id,order_id,").replace("A,", "1,A,"))
 
 
 def test_load_says_what_it_read_assumed_and_analysed(run):
@@ -72,6 +73,7 @@ def test_flags_supply_what_a_file_lacks(run):
         (["load", "fills.csv", "--market", "XLOM"], "Did you mean XLON?"),
         (["load", "fills.csv", "--map", "qty"], "THEIRS=OURS"),
         (["load", "fills.csv", "--store", "orders.csv"], "cannot be written"),
+        (["load", "--trades", "blotter.csv"], "--fills"),
         (["analyze"], "There is no store"),
     ],
 )

@@ -37,3 +37,10 @@ def test_the_fills_are_the_same(tmp_path, name, way):
     clean, resaved = (tca.measure(folder / name).fill_tca.drop("^source_.*$") for folder in (EXAMPLES, tmp_path))
     assert clean.height
     assert_frame_equal(resaved, clean)
+
+
+def test_a_vendors_file_with_old_line_ends_keeps_its_rows(tmp_path):
+    name = "EQY_US_ALL_TRADE_20240314.psv"
+    (tmp_path / name).write_bytes((EXAMPLES / name).read_bytes().replace(b"\n", b"\r"))
+    clean, resaved = (tca.load(folder / name, store=tmp_path / folder.name).loads for folder in (EXAMPLES, tmp_path))
+    assert resaved["rows_loaded"].item() == clean["rows_loaded"].item() > 0
