@@ -145,6 +145,9 @@ class Analyser:
     def run(self, forced: Callable[[datetime.date], bool] = lambda date: False) -> Analysis:
         """`forced` says which dates to recompute even if nothing that they depend on has changed."""
         draft, printed = self._draft, dates_with_volume(self._draft)
+        for date in set(draft.dates(MARKET_DAYS)) - set(printed):  # Their prints have been withdrawn.
+            draft.drop(draft.files(MARKET_DAYS, [date]))
+            del draft.fingerprints[f"summaries {date}"]
         batches = deque(self._stale_dates(forced))
         dates = [batch.date for batch in batches]
         history = {date for batch in batches for date in batch.history_dates()}

@@ -124,3 +124,11 @@ def test_keep_going_accounts_for_every_row(store, tmp_path):
     assert "hold" in reason
     tca.unload(1, store)
     assert tca.sql("FROM rejected_rows", store).is_empty()
+
+
+def test_the_daily_summary_goes_and_comes_back_with_its_prints(store):
+    tca.load(store=store, trades=prints())
+    tca.unload(1, store)
+    assert tca.sql("FROM market_days", store).is_empty()
+    tca.load(store=store, trades=prints())
+    assert tca.sql("SELECT volume FROM market_days", store).item() == 2000
