@@ -8,9 +8,9 @@ import polars as pl
 from tca.ingest.spellings import name_key
 
 _TAQ_SIZES = {"bidsiz", "asksiz", "ofrsiz", "bestbidsiz", "bestasksiz"}
-_ROUND_LOT = 100
+ROUND_LOT = 100
 # The US consolidated tape has given quote sizes in shares since then.
-_SHARES_FROM = datetime.datetime(2025, 11, 3, tzinfo=datetime.UTC)
+SHARES_FROM = datetime.datetime(2025, 11, 3, tzinfo=datetime.UTC)
 
 
 def sizes_in_shares(
@@ -21,7 +21,7 @@ def sizes_in_shares(
     if sizes and lot_size is not None:
         note(f"Quote sizes were read as lots of {lot_size:g}.")
         return quotes.with_columns(size * lot_size for size in sizes)
-    if _TAQ_SIZES & set(map(name_key, names)) and (in_lots := quotes["time"] < _SHARES_FROM).any():
-        note(f"TAQ quote sizes were read as round lots of {_ROUND_LOT} shares; --lot-size gives another size.")
-        return quotes.with_columns(pl.when(in_lots).then(size * _ROUND_LOT).otherwise(size) for size in sizes)
+    if _TAQ_SIZES & set(map(name_key, names)) and (in_lots := quotes["time"] < SHARES_FROM).any():
+        note(f"TAQ quote sizes were read as round lots of {ROUND_LOT} shares; --lot-size gives another size.")
+        return quotes.with_columns(pl.when(in_lots).then(size * ROUND_LOT).otherwise(size) for size in sizes)
     return quotes

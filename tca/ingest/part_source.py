@@ -15,8 +15,8 @@ from tca.ingest.readers.frames import FrameReader
 from tca.ingest.readers.reader import Chunk
 from tca.ingest.source import Source
 from tca.ingest.spellings import readable_columns
-from tca.ingest.validation import TICK_TABLES, Validator
-from tca.schema import INPUT_TABLES
+from tca.ingest.validation import Validator
+from tca.schema import INPUT_TABLES, TICK_TABLES
 
 
 class PartSource(Source):
@@ -29,7 +29,7 @@ class PartSource(Source):
     def _validated(self, zones: Zones) -> Iterator[pl.DataFrame]:
         frames = (frame for frame in self._part.chunks() if len(frame))
         read_again = self._part.chunks
-        if self.table.name not in TICK_TABLES:
+        if self.table not in TICK_TABLES:
             pieces = list(frames)
             whole = [pl.concat(pieces, how="diagonal_relaxed")] if pieces else []
             frames, read_again = (frame for frame in whole), lambda: iter(whole)

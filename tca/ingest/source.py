@@ -11,8 +11,7 @@ from tca.ingest.archives import DiskFile
 from tca.ingest.columns import HEADER_INTRO
 from tca.ingest.options import Zones
 from tca.ingest.readers.reader import BATCH_ROWS
-from tca.ingest.validation import TICK_TABLES
-from tca.schema import Table
+from tca.schema import TICK_TABLES, Table
 
 
 class Source(ABC):
@@ -56,7 +55,7 @@ class Source(ABC):
 
     def _no_rows(self) -> pl.DataFrame:
         rows = self.table.empty().select(column.name for column in self.table if column.required)
-        if self.table.name in TICK_TABLES:
+        if self.table in TICK_TABLES:
             return rows.cast({"symbol": pl.Categorical})
         return rows.with_columns(pl.Series("source_line", dtype=pl.Int64))
 

@@ -12,8 +12,8 @@ from tca.ingest.lots import sizes_in_shares
 from tca.ingest.options import ReadOptions, Zones
 from tca.ingest.readers.reader import Chunk, Reader, Wanted, join_chunks
 from tca.ingest.source import Source
-from tca.ingest.validation import TICK_TABLES, Validator
-from tca.schema import QUOTES, Table
+from tca.ingest.validation import Validator
+from tca.schema import QUOTES, TICK_TABLES, Table
 
 
 class TableSource(Source):
@@ -25,7 +25,7 @@ class TableSource(Source):
 
     def _validated(self, zones: Zones) -> Iterator[pl.DataFrame]:
         reader = self._reader
-        if self.table.name in TICK_TABLES:
+        if self.table in TICK_TABLES:
             as_text = dict.fromkeys(self._positions.values(), pl.String())
             validator = self._validator(zones, lambda: reader.chunks(as_text))
             for rows in map(validator.validate, reader.chunks(self._tick_types())):

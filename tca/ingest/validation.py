@@ -21,9 +21,8 @@ from tca.ingest.options import Zones
 from tca.ingest.readers.reader import Chunk, Reader
 from tca.ingest.rules import Columns, apply_rules, sides_from_signs
 from tca.ingest.spellings import SIGNED_QUANTITY, date_column_of, given_columns, name_key
-from tca.schema import INTERVAL_LOG, Column, Table, Unit
+from tca.schema import INTERVAL_LOG, TICK_TABLES, Column, Table, Unit
 
-TICK_TABLES = ("trades", "quotes", "bars")
 _LONGEST_VALUE_SHOWN = 60
 
 
@@ -72,7 +71,7 @@ class Validator:
     def _read(self, chunk: Chunk) -> tuple[Columns, Checks]:
         cells = {name: chunk.cells[str(position)].alias(name) for name, position in self.positions.items()}
         if "symbol" in self.table and "symbol" not in cells:
-            dtype = pl.Categorical if self.table.name in TICK_TABLES else pl.String
+            dtype = pl.Categorical if self.table in TICK_TABLES else pl.String
             symbol = pl.Series("symbol", [self.context.options.symbol], dtype)
             cells["symbol"] = symbol.new_from_index(0, len(chunk.cells))
         checks, columns = Checks(*chunk.faults), Columns()
@@ -101,14 +100,14 @@ class Validator:
         apply_rules(self.table, columns, checks)
 
         rows = {column.name: columns[column.name] for column in declared if column.name in columns}
-        if self.table.name not in TICK_TABLES:
+        if self.table not in TICK_TABLES:
             rows["source_line"] = chunk.line_numbers()
         if self.table.keeps_extras:
             rows |= self._extras(chunk, {*columns, *times.dates_used})
         return rows, checks
 
     def _typed(self, column: Column, cells: pl.Series, checks: Checks) -> pl.Series:
-        if column.name == "symbol" and self.table.name in TICK_TABLES:
+        if column.name == "symbol" and self.table in TICK_TABLES:
             return read_categories(cells)
         if column.name == "side":
             return read_sides(cells, checks)

@@ -17,7 +17,8 @@ from tca.market.sessions import Sessions
 from tca.market.ticks import StoredTicks
 from tca.market.volume_curves import summarise_days
 from tca.metrics.results import compute_results
-from tca.pipeline.batches import Batch, dates_with_volume, digest
+from tca.pipeline.batches import Batch, dates_with_volume
+from tca.pipeline.digest import digest
 from tca.pipeline.instruments import instrument_terms
 from tca.pipeline.log_batch import LogBatch
 from tca.pipeline.plan import make_plan

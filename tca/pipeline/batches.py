@@ -1,7 +1,6 @@
 """The orders that start on one date: all that their results depend on, and how they are split into units of work."""
 
 import datetime
-import hashlib
 from functools import cached_property
 
 import msgspec
@@ -17,6 +16,7 @@ from tca.market.sessions import Sessions
 from tca.market.splits import restated, split_factors
 from tca.market.ticks import StoredTicks
 from tca.metrics.results import Work
+from tca.pipeline.digest import digest
 from tca.pipeline.merge_orders import ORDER_KEY
 from tca.pipeline.reference import Reference
 from tca.schema import AMENDMENTS, BARS, FILL_GROUPS, FILLS, MARKET_DAYS, ORDERS, QUOTES, SCHEDULE, TRADES, Table
@@ -30,10 +30,6 @@ _UNIT_WEIGHT, _FILL_WEIGHT, _ORDER_WEIGHT = 1_200_000, 3, 6
 _DAY_SECONDS = 86_400
 # What a fill says of its order, which the plan has already taken in.
 _ABOUT_THE_ORDER = ("order_id", "order_quantity", "order_time")
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
 
 def dates_with_volume(snapshot: Snapshot) -> list[datetime.date]:
@@ -75,6 +71,7 @@ class Batch:
         until = self._sessions.take("day_end", col("last"))
         return self._orders.select("key", "order_id", "inferred", since=since, until=until)
 
+    @cached_property
     def _event_dates(self) -> list[datetime.date]:
         """Amendments and schedules are filed by UTC date."""
         dates = pl.date_range(col("since").min().dt.date(), col("until").max().dt.date())
@@ -94,8 +91,8 @@ class Batch:
             TRADES: [*self.history_dates(), *self.dates],
             BARS: [*self.history_dates(), *self.dates],
             QUOTES: self.dates,
-            AMENDMENTS: self._event_dates(),
-            SCHEDULE: self._event_dates(),
+            AMENDMENTS: self._event_dates,
+            SCHEDULE: self._event_dates,
         }
         paths = [sorted(file.path for file in self._snapshot.files(table, dates)) for table, dates in read.items()]
         terms = self._orders.select(
@@ -148,7 +145,7 @@ class Batch:
         """The amendments and the schedule points, each with the `key` of its order."""
         linked = {}
         for table in (AMENDMENTS, SCHEDULE):
-            events = self._snapshot.read(table, self._event_dates()).with_row_index("row")
+            events = self._snapshot.read(table, self._event_dates).with_row_index("row")
             events = events.join(self._event_span, on="order_id").filter(col("time").is_between("since", "until"))
             if events["inferred"].any():
                 # A fill that missed its order, by its side or its date, makes an inferred one with the same id.

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 from polars import col
 
-from tca.pipeline.batches import digest
+from tca.pipeline.digest import digest
 from tca.pipeline.merge_fills import store_fills
 from tca.schema import CORRECTIONS, FILLS
 from tca.store import Draft

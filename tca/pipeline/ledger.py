@@ -18,11 +18,10 @@ from tca.pipeline.merge_orders import merge_orders
 from tca.pipeline.merge_ticks import merge_ticks, receive_ticks
 from tca.pipeline.merging import merge_by_key
 from tca.pipeline.tally import Tally
-from tca.schema import BARS, FILLS, INPUT_TABLES, INSTRUMENTS, QUOTES, TRADES, Table, received
+from tca.schema import FILLS, INPUT_TABLES, INSTRUMENTS, TICK_TABLES, Table, received
 from tca.store import DataFile, Draft
 from tca.store.ticks import add_ticks, tick_index
 
-TICK_TABLES = (TRADES, QUOTES, BARS)
 Date = datetime.date | None
 
 _KEYS = {

@@ -12,9 +12,9 @@ from polars import col
 from tca.errors import InputError
 from tca.ingest import ReadOptions, Source
 from tca.market.sessions import Sessions
-from tca.pipeline.batches import digest
+from tca.pipeline.digest import digest
 from tca.pipeline.instruments import Instruments
-from tca.pipeline.ledger import TICK_TABLES, Date, Ledger, with_aliases
+from tca.pipeline.ledger import Date, Ledger, with_aliases
 from tca.pipeline.progress import Progress
 from tca.pipeline.tally import Tally
 from tca.schema import (
@@ -26,6 +26,7 @@ from tca.schema import (
     REJECTED_ROWS,
     SESSIONS,
     SYMBOL_MAP,
+    TICK_TABLES,
     Table,
     Unit,
     received,

@@ -9,7 +9,7 @@ from polars import col
 from tca.market.fx import Rates
 from tca.market.sessions import Sessions
 from tca.metrics.interval_log import measure_log
-from tca.pipeline.batches import digest
+from tca.pipeline.digest import digest
 from tca.pipeline.reference import Reference
 from tca.schema import INTERVAL_LOG
 from tca.settings import Settings

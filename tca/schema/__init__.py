@@ -18,6 +18,7 @@ from tca.schema.inputs import (
     SET_BY_LOAD,
     SPLITS,
     SYMBOL_MAP,
+    TICK_TABLES,
     TRADES,
 )
 from tca.schema.records import (
@@ -65,6 +66,7 @@ __all__ = [
     "SPLITS",
     "SYMBOL_MAP",
     "TABLES",
+    "TICK_TABLES",
     "TRADES",
     "UTC_TIME",
     "Column",

@@ -235,6 +235,9 @@ SYMBOL_MAP = Table(
     (Column("alias", Unit.TEXT, "Alias", "The symbol as some file spells it.", required=True), SYMBOL),
 )
 
+TICK_TABLES = (TRADES, QUOTES, BARS)
+"""Too large to hold whole: they are read in batches, and stored by symbol and time."""
+
 INPUT_TABLES = {
     table.name: table
     for table in (

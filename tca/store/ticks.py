@@ -47,12 +47,13 @@ def _in_order(ticks: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         runs = _symbol_runs(ticks)
         if not runs["symbol"].is_sorted():
             ticks = pl.concat(ticks.slice(start, rows) for _, start, rows in runs.sort("symbol").iter_rows())
+            runs = _symbol_runs(ticks)
     else:
         symbols = ticks["symbol"].unique().sort()
         ranks = np.zeros(int(symbols.to_physical().to_numpy().max()) + 1, np.min_scalar_type(len(symbols)))
         ranks[symbols.to_physical().to_numpy()] = np.arange(len(symbols))
         ticks = ticks[pl.Series(np.argsort(ranks[codes.to_numpy()], kind="stable"), dtype=pl.UInt32)]
-    runs = _symbol_runs(ticks)
+        runs = _symbol_runs(ticks)
     if not np.isin(_steps(ticks["time"], np.less), runs["start"]).all():
         ticks = ticks.sort(col("symbol").to_physical().rle_id(), "time", maintain_order=True)
     return ticks, runs

@@ -21,6 +21,7 @@ from tca.ingest.formats.fixed_layout import (
     read_rows,
 )
 from tca.ingest.formats.format import NOT_A_TRADE, Format, InputFile, Part
+from tca.ingest.lots import ROUND_LOT, SHARES_FROM
 from tca.ingest.options import ReadOptions
 
 _TRADES = {
@@ -48,7 +49,6 @@ _VENUE_QUOTES = {
 _LAYOUTS = [{"time": "time", "symbol": "symbol"} | names for names in (_TRADES, _NATIONAL_BEST, _VENUE_QUOTES)]
 _NUMBERS = {"size", "price", "correction", "bid", "bid_size", "ask", "ask_size"}
 _CLOSED_OR_NOT_FIRM = ["C", "L", "N", "U"]
-_SIZES_IN_SHARES_FROM = datetime.date(2025, 11, 3)
 _TAIL_BYTES = 1024
 
 
@@ -70,7 +70,7 @@ def _read(file: InputFile, options: ReadOptions) -> list[Part]:
     if "price" in fields:
         table, columns, notes = "trades", _trade_columns(), []
     else:
-        lot = options.lot_size or (1 if date >= _SIZES_IN_SHARES_FROM else 100)
+        lot = options.lot_size or (1 if date >= SHARES_FROM.date() else ROUND_LOT)
         table, columns = "quotes", _quote_columns(lot, by_venue="venue" in fields)
         unit = "shares" if lot == 1 else f"round lots of {lot:g} shares"
         notes = [] if options.lot_size else [f"Quote sizes were read as {unit}; --lot-size changes that."]

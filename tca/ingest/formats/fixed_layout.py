@@ -22,9 +22,7 @@ Fields = Mapping[str, type[pl.String] | type[pl.Float64]]
 
 def first_lines(file: InputFile) -> list[str]:
     """The lines of the file's head that are not empty; at least one, which is "" if all are."""
-    is_utf16 = file.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = file.head.decode("utf_16" if is_utf16 else "utf_8_sig", "replace")
-    return [line for line in text.splitlines() if line.strip()] or [""]
+    return [line for line in file.head_text.splitlines() if line.strip()] or [""]
 
 
 def base_name(file: InputFile) -> str:

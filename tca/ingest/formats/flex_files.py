@@ -1,6 +1,5 @@
 """The trade records of an Interactive Brokers Flex statement, in XML or CSV, as text under one set of names."""
 
-import codecs
 import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -52,7 +51,7 @@ Record = dict[str, str | int | None]
 
 
 def is_flex_xml(file: InputFile) -> bool:
-    head = file.head.decode(_encoding(file), "replace").lstrip()
+    head = file.head_text.lstrip()
     return head.startswith("<") and re.search(r"<(!DOCTYPE\s+)?Flex(QueryResponse|Statements?)\b", head) is not None
 
 
@@ -62,7 +61,7 @@ def is_flex_csv(file: InputFile) -> bool:
 
 def _csv_separator(file: InputFile) -> str | None:
     """What lies between the names in the header of the trades, if there is one."""
-    lines = [line for line in file.head.decode(_encoding(file), "replace").splitlines() if "symbol" in line.lower()]
+    lines = [line for line in file.head_text.splitlines() if "symbol" in line.lower()]
     return next((mark for line in lines for mark in ",|\t;" if _is_trade_header(line.split(mark))), None)
 
 
@@ -72,10 +71,6 @@ def xml_records(file: InputFile) -> pl.DataFrame:
 
 def csv_records(file: InputFile) -> pl.DataFrame:
     return _frame(_csv_records(file))
-
-
-def _encoding(file: InputFile) -> str:
-    return "utf_16" if file.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf_8_sig"
 
 
 def _frame(records: Iterable[Record]) -> pl.DataFrame:
@@ -95,7 +90,7 @@ def _xml_records(file: InputFile) -> Iterator[Record]:
     from lxml import etree  # type: ignore[import-untyped,unused-ignore]
 
     has_dtd = InputError(file.name, "the XML declares a DTD or entities, which no Flex statement does.", _AGAIN)
-    if "<!DOCTYPE" in file.head.decode(_encoding(file), "replace"):
+    if "<!DOCTYPE" in file.head_text:
         raise has_dtd
     parser = etree.XMLPullParser(["start", "end"], resolve_entities=False, load_dtd=False, no_network=True)
     try:
@@ -133,7 +128,7 @@ def _is_header(cells: list[str]) -> bool:
 
 def _csv_records(file: InputFile) -> Iterator[Record]:
     fields: Mapping[int, str | None] = {}
-    with file.path.open(encoding=_encoding(file), errors="replace", newline="") as source:
+    with file.path.open(encoding=file.encoding, errors="replace", newline="") as source:
         rows = csv.reader(source, delimiter=_csv_separator(file) or ",", skipinitialspace=True)
         try:
             for cells in rows:

@@ -1,5 +1,6 @@
 """What a vendor's format provides. Its rows then go through the same validation as any table's."""
 
+import codecs
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -21,6 +22,15 @@ class InputFile:
     path: Path
     head: bytes
     """Its first 64 KiB."""
+
+    @property
+    def encoding(self) -> str:
+        """For formats that programs write, which are UTF-8 unless they begin by saying otherwise."""
+        return "utf_16" if self.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf_8_sig"
+
+    @property
+    def head_text(self) -> str:
+        return self.head.decode(self.encoding, "replace")
 
 
 @dataclass

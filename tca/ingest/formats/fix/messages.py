@@ -1,6 +1,5 @@
 """Finds the messages in a log, whatever surrounds and separates them."""
 
-import codecs
 import re
 from collections.abc import Iterator
 
@@ -21,7 +20,7 @@ _TEXT = pl.col("text")
 
 
 def is_fix_log(file: InputFile) -> bool:
-    return re.search(_SEPARATOR, file.head.decode(_encoding(file), "replace")) is not None
+    return re.search(_SEPARATOR, file.head_text) is not None
 
 
 def message_blocks(file: InputFile) -> Iterator[pl.DataFrame]:
@@ -39,7 +38,7 @@ def message_blocks(file: InputFile) -> Iterator[pl.DataFrame]:
 
 def _utf8_blocks(file: InputFile) -> Iterator[bytes]:
     """Whole lines. Data fields may hold any bytes, and are not read, so those that are not text are replaced."""
-    if _encoding(file) == "utf_16":
+    if file.encoding == "utf_16":
         with file.path.open(encoding="utf_16", errors="replace", newline="\n") as text:
             while lines := text.read(_BLOCK_SIZE) + text.readline(LONGEST_LINE + 1):
                 yield lines.encode()
@@ -47,10 +46,6 @@ def _utf8_blocks(file: InputFile) -> Iterator[bytes]:
     with file.path.open("rb") as log:
         while block := log.read(_BLOCK_SIZE) + log.readline(LONGEST_LINE + 1):
             yield block if block.isascii() else block.decode(errors="replace").encode()
-
-
-def _encoding(file: InputFile) -> str:
-    return "utf_16" if file.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf_8"
 
 
 def _with_soh(lines: pl.DataFrame, name: str) -> pl.DataFrame:
